@@ -1,0 +1,1 @@
+export { handleSessionRequest as POST } from "@/lib/access/sessions";

@@ -1,0 +1,5 @@
+import { listEntries } from "@/lib/audit/list";
+import { listAudit } from "@/lib/audit/schemas";
+import { route } from "@/lib/http/route";
+
+export const GET = route(listAudit, ({ query }) => listEntries(query));

@@ -1,0 +1,9 @@
+import { DONE } from "@/lib/base/contract";
+import { route } from "@/lib/http/route";
+import { finishUpload } from "@/lib/ingest/schemas";
+import { finish } from "@/lib/ingest/uploads";
+
+export const POST = route(finishUpload, async ({ params, query, body }) => {
+  await finish(params.uploadId, body, query.wait);
+  return DONE;
+});

@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+const main = new URL("../dist/main.mjs", import.meta.url);
+if (!existsSync(main)) {
+  console.error("Erawatch is not built yet. Run npm start, or npm run build, in its folder.");
+  process.exit(1);
+}
+process.env.ERAWATCH_HOME = fileURLToPath(new URL("..", import.meta.url));
+process.env.NEXT_TELEMETRY_DISABLED = "1";
+await import(main.href);

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { contract, done, ROLES, timestamp, typed } from "@/lib/base/contract";
+
+export const MIN_PASSWORD_LENGTH = 12;
+
+const role = z.enum(ROLES);
+const user = z.object({ id: z.string(), name: z.string(), email: z.string(), role });
+const token = z.object({ id: z.string(), name: z.string(), createdAt: timestamp });
+
+export const newUser = z.object({
+  name: typed(100),
+  email: z.email().max(200).toLowerCase(),
+  password: z.string().min(MIN_PASSWORD_LENGTH).max(128),
+});
+
+export const acceptInvitation = contract({
+  method: "POST",
+  path: "/api/v1/invitations/accept",
+  summary: "Create a user with the secret of a one-time link",
+  permission: "public",
+  body: newUser.extend({ secret: z.string().max(200) }),
+  response: user,
+});
+
+export const createInvitation = contract({
+  method: "POST",
+  path: "/api/v1/invitations",
+  summary: "Make a one-time link that creates a user",
+  permission: "administer",
+  body: z.object({ role }),
+  response: z.object({ path: z.string(), expiresAt: timestamp }),
+});
+
+export const listUsers = contract({
+  method: "GET",
+  path: "/api/v1/users",
+  summary: "List users",
+  permission: "administer",
+  response: z.object({ users: z.array(user) }),
+});
+
+export const updateUser = contract({
+  method: "PATCH",
+  path: "/api/v1/users/{userId}",
+  summary: "Change a user's role",
+  permission: "administer",
+  params: z.object({ userId: typed(100) }),
+  body: z.object({ role }),
+  response: user,
+});
+
+export const listTokens = contract({
+  method: "GET",
+  path: "/api/v1/tokens",
+  summary: "List your API tokens",
+  permission: "read",
+  response: z.object({ tokens: z.array(token) }),
+});
+
+export const createToken = contract({
+  method: "POST",
+  path: "/api/v1/tokens",
+  summary: "Make an API token that acts as you; its secret is shown once",
+  permission: "read",
+  body: z.object({ name: typed(100) }),
+  response: token.extend({ secret: z.string() }),
+});
+
+export const revokeToken = contract({
+  method: "DELETE",
+  path: "/api/v1/tokens/{tokenId}",
+  summary: "Revoke one of your API tokens",
+  permission: "read",
+  params: z.object({ tokenId: typed(100) }),
+  response: done,
+});

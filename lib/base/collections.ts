@@ -1,0 +1,52 @@
+export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create();
+    map.set(key, value);
+  }
+  return value;
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) getOrCreate(groups, keyOf(item), () => []).push(item);
+  return groups;
+}
+
+export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
+}
+
+export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
+
+export function sum(numbers: Iterable<number | undefined>): number {
+  let total = 0;
+  for (const number of numbers) total += number ?? 0;
+  return total;
+}
+
+/** Orders by code unit, which unlike `localeCompare` is the same on every machine. */
+export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** For positions that the caller knows to exist, such as an index into a dictionary. */
+export function itemAt<Item>(items: ArrayLike<Item>, index: number): Item {
+  const item = items[index];
+  if (item === undefined) throw new RangeError(`No item at position ${index}`);
+  return item;
+}
+
+/** Lists each distinct value once and says where it stands. */
+export class Dictionary<Value> {
+  readonly values: Value[] = [];
+  private readonly byIdentity = new Map<Value, number>();
+  private readonly byContent = new Map<string, number>();
+
+  indexOf(value: Value): number {
+    let index = this.byIdentity.get(value);
+    if (index === undefined) {
+      index = getOrCreate(this.byContent, JSON.stringify(value), () => this.values.push(value) - 1);
+      this.byIdentity.set(value, index);
+    }
+    return index;
+  }
+}

@@ -1,0 +1,35 @@
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { z } from "zod";
+import { Refusal } from "./errors";
+
+const environment = z.object({
+  PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
+  HOST: z.string().default("127.0.0.1"),
+  DATABASE_URL: z.string().optional(),
+  ERAWATCH_DATA_DIR: z
+    .string()
+    .default(() => envPaths("erawatch", { suffix: "" }).data)
+    .transform((path) => resolve(path)),
+  ERAWATCH_POSTGRES_BIN: z.string().optional(),
+  ERAWATCH_BOOTSTRAP_TOKEN: z.string().min(32, "needs 32 characters or more").optional(),
+  ERAWATCH_URL: z.url({ protocol: /^https?$/ }).optional(),
+  ERAWATCH_TOKEN: z.string().optional(),
+  ERAWATCH_LATE_RECORD_SECONDS: z.coerce.number().min(0).default(900),
+  // The server sets these for its own threads and for Next.
+  ERAWATCH_HOME: z.string().default(() => process.cwd()),
+  ERAWATCH_LOCAL_TOKEN: z.string().optional(),
+  ERAWATCH_SESSION_SECRET: z.string().optional(),
+});
+
+export type Settings = z.infer<typeof environment>;
+
+export function settings(): Settings {
+  const given = Object.keys(environment.shape).map((name) => [name, process.env[name] || undefined]);
+  const parsed = environment.safeParse(Object.fromEntries(given));
+  if (parsed.success) return parsed.data;
+  throw new Refusal("invalid", parsed.error.issues.map(({ path, message }) => `${path.join()}: ${message}`).join("\n"));
+}
+
+/** A file that ships with Erawatch, such as a worker bundle or a migration. */
+export const installedPath = (...parts: string[]): string => join(settings().ERAWATCH_HOME, ...parts);

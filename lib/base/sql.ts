@@ -1,0 +1,65 @@
+import pg from "pg";
+import { log } from "./log";
+import { settings } from "./settings";
+
+/** A pool, or one of its connections. */
+export type Sql = Pick<pg.PoolClient, "query">;
+
+const shared = globalThis as { erawatchPool?: pg.Pool };
+
+export function openPool(connectionString: string | undefined): pg.Pool {
+  // Prisma's adapter drops the offset of a timestamptz, so the session must be in UTC.
+  const opened = new pg.Pool({ connectionString, options: "-c timezone=UTC -c jit=off", max: 12 });
+  opened.on("error", (error) => log.warn({ error }, "Lost an idle database connection"));
+  // A connection that is checked out reports its loss to the query that runs on it.
+  opened.on("connect", (connection) => connection.on("error", () => {}));
+  return opened;
+}
+
+export function pool(): pg.Pool {
+  shared.erawatchPool ??= openPool(settings().DATABASE_URL);
+  return shared.erawatchPool;
+}
+
+export async function closePool(): Promise<void> {
+  const closing = shared.erawatchPool;
+  shared.erawatchPool = undefined;
+  await closing?.end();
+}
+
+const { INT8, TIMESTAMPTZ } = pg.types.builtins;
+const asNumbers: pg.CustomTypesConfig = {
+  getTypeParser: (oid: number) => {
+    if (oid === INT8) return Number;
+    return oid === TIMESTAMPTZ ? Date.parse : pg.types.getTypeParser(oid);
+  },
+};
+
+/** Runs a parameterised statement. A bigint comes back as a number and a time as epoch milliseconds. */
+export async function query<Row extends object>(sql: Sql, text: string, values: unknown[] = []): Promise<Row[]> {
+  return (await sql.query<Row>({ text, values, types: asNumbers })).rows;
+}
+
+export async function withConnection<Result>(work: (connection: pg.PoolClient) => Promise<Result>): Promise<Result> {
+  const connection = await pool().connect();
+  try {
+    const result = await work(connection);
+    connection.release();
+    return result;
+  } catch (error) {
+    // Closing it ends whatever transaction or lock the failure left behind.
+    connection.release(true);
+    throw error;
+  }
+}
+
+/** `connection` must come from `withConnection`, which rolls back on failure. */
+export async function inTransaction<Result>(connection: Sql, work: () => Promise<Result>): Promise<Result> {
+  await connection.query("BEGIN");
+  const result = await work();
+  await connection.query("COMMIT");
+  return result;
+}
+
+/** The first number of each advisory lock. */
+export const LOCKS = { audit: 1, traffic: 2, clients: 3, changes: 4, polling: 5 } as const;

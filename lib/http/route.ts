@@ -1,0 +1,117 @@
+import type { z } from "zod";
+import { authenticate, type Principal } from "@/lib/access/authenticate";
+import { isSameOrigin } from "@/lib/access/sessions";
+import { type Contract, lowestRoleFor, may, type Parsed, type Reply } from "@/lib/base/contract";
+import { type ErrorCode, isRefusal, Refusal } from "@/lib/base/errors";
+import { log } from "@/lib/base/log";
+
+const STATUS: Record<ErrorCode, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  notFound: 404,
+  conflict: 409,
+  tooLarge: 413,
+  unreadable: 422,
+  unavailable: 503,
+};
+
+const MAX_JSON_BYTES = 64 * 1024 * 1024;
+const MAX_PUBLIC_JSON_BYTES = 16 * 1024;
+
+type Call<Declared extends Contract> = Parsed<Declared> &
+  (Declared["permission"] extends "public" ? unknown : { actor: Principal });
+
+export type Route = ((request: Request, context: { params: Promise<unknown> }) => Promise<Response>) & {
+  contract: Contract;
+};
+
+async function authorise({ permission }: Contract, request: Request): Promise<Principal | undefined> {
+  if (permission === "public") return undefined;
+  const actor = await authenticate(request.headers);
+  if (!actor) throw new Refusal("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer <token>.");
+  // A browser adds the cookie to requests that other sites make, too.
+  if (actor.via === "session" && request.method !== "GET" && !isSameOrigin(request)) {
+    throw new Refusal("forbidden", "A signed-in write must come from Erawatch's own pages.");
+  }
+  if (!may(actor.role, permission))
+    throw new Refusal("forbidden", `This needs the ${lowestRoleFor(permission)} role or a higher one.`);
+  return actor;
+}
+
+function validate(schema: z.ZodType | undefined, value: unknown, part: string): unknown {
+  const parsed = schema?.safeParse(value);
+  if (!parsed?.error) return parsed?.data;
+  const issues = parsed.error.issues.slice(0, 5).map(({ path, message }) => `${path.join(".") || part}: ${message}`);
+  throw new Refusal("invalid", issues.join("; "));
+}
+
+async function* bytesOf(request: Request): AsyncIterable<Uint8Array> {
+  try {
+    // Cancelling would close the connection before a refusal has been sent.
+    if (request.body) yield* request.body.values({ preventCancel: true });
+  } catch {
+    throw new Refusal("invalid", "The upload broke off. Send it again: repeats do no harm.");
+  }
+}
+
+async function readJson(request: Request, maxBytes: number): Promise<unknown> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of bytesOf(request)) {
+    size += chunk.length;
+    if (size > maxBytes) throw new Refusal("tooLarge", `The body is larger than ${maxBytes / 1024} KiB.`);
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString());
+  } catch {
+    throw new Refusal("invalid", "The body is not valid JSON.");
+  }
+}
+
+async function parse(declared: Contract, request: Request, params: unknown): Promise<object> {
+  const maxBytes = declared.permission === "public" ? MAX_PUBLIC_JSON_BYTES : MAX_JSON_BYTES;
+  return {
+    params: validate(declared.params, params, "path"),
+    query: validate(declared.query, Object.fromEntries(new URL(request.url).searchParams), "query"),
+    body:
+      declared.body === "bytes"
+        ? bytesOf(request)
+        : declared.body && validate(declared.body, await readJson(request, maxBytes), "body"),
+  };
+}
+
+function reply(body: unknown, status: number): Response {
+  return Response.json(body, {
+    status,
+    headers: { "cache-control": "no-store", ...(status === 401 && { "www-authenticate": "Bearer" }) },
+  });
+}
+
+function failure(error: unknown, { method, path }: Contract): Response {
+  if (isRefusal(error)) return reply({ error: { code: error.code, message: error.message } }, STATUS[error.code]);
+  const id = crypto.randomUUID();
+  log.error({ id, error }, `${method} ${path} failed`);
+  return reply(
+    { error: { code: "internal", message: `Something went wrong. The server's log has it under ${id}.` } },
+    500,
+  );
+}
+
+/** The only way to declare an API route: authorise, parse, act, and turn errors into replies. */
+export function route<Declared extends Contract>(
+  declared: Declared,
+  act: (call: Call<Declared>) => Promise<Reply<Declared>> | Reply<Declared>,
+): Route {
+  async function handle(request: Request, context: { params: Promise<unknown> }): Promise<Response> {
+    try {
+      const actor = await authorise(declared, request);
+      const input = await parse(declared, request, await context.params);
+      return reply(await act({ ...input, actor } as unknown as Call<Declared>), 200);
+    } catch (error) {
+      return failure(error, declared);
+    }
+  }
+  return Object.assign(handle, { contract: declared });
+}

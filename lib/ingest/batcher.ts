@@ -1,0 +1,38 @@
+import { getOrCreate } from "@/lib/base/collections";
+import type { Sighting } from "@/lib/traffic/sighting";
+
+export const BATCH_SIGHTINGS = 10_000;
+
+/** Gathers sightings from any number of files into batches worth a transaction, and stores one while the next fills. */
+export class Batcher {
+  private waiting = new Map<string, Sighting[]>();
+  private size = 0;
+  private storing: Promise<void> = Promise.resolve();
+
+  constructor(private readonly store: (gateway: string, sightings: Sighting[]) => Promise<unknown>) {}
+
+  readonly keep = async (gateway: string, sightings: Sighting[]): Promise<void> => {
+    for (const sighting of sightings) {
+      getOrCreate(this.waiting, gateway, () => []).push(sighting);
+      if (++this.size >= BATCH_SIGHTINGS) await this.send();
+    }
+  };
+
+  /** Returns once everything kept so far is stored. */
+  async flush(): Promise<void> {
+    await this.send();
+    await this.storing;
+  }
+
+  private async send(): Promise<void> {
+    const batch = this.waiting;
+    this.waiting = new Map();
+    this.size = 0;
+    await this.storing;
+    this.storing = (async () => {
+      for (const [gateway, sightings] of batch) await this.store(gateway, sightings);
+    })();
+    // The next send or flush reports it.
+    this.storing.catch(() => {});
+  }
+}

@@ -1,0 +1,78 @@
+import { Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { Refusal } from "@/lib/base/errors";
+import { EXPANSION_ALLOWANCE, MAX_EXPANSION, MAX_LAYERS } from "../limits";
+
+export type Bytes = AsyncIterable<Uint8Array>;
+
+export const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
+/** The first `size` bytes or so, and the stream from its start. */
+export async function peek(source: Bytes, size: number): Promise<{ head: Buffer; bytes: Bytes }> {
+  const iterator = source[Symbol.asyncIterator]();
+  const taken: Uint8Array[] = [];
+  for (let length = 0; length < size; ) {
+    const next = await iterator.next();
+    if (next.done) break;
+    taken.push(next.value);
+    length += next.value.length;
+  }
+  const head = Buffer.concat(taken);
+  async function* replay(): Bytes {
+    yield head;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  return { head, bytes: replay() };
+}
+
+/** Ends early where the data is damaged, so that what came before is kept. */
+async function* gunzip(compressed: Bytes, onDamage: () => void): Bytes {
+  const input = Readable.from(compressed, { objectMode: false });
+  const output = createGunzip({ chunkSize: 256 * 1024 });
+  // A stream that fails drops what it has buffered, so the end is made clean and the failure noted aside.
+  const destroy = output.destroy.bind(output);
+  output.destroy = (error?: NodeJS.ErrnoException) => {
+    if (!error?.code?.startsWith("Z_")) return destroy(error);
+    onDamage();
+    output.push(null);
+    return output;
+  };
+  input.on("error", destroy).pipe(output);
+  try {
+    yield* output;
+  } finally {
+    input.destroy();
+  }
+}
+
+/** Opens every layer and member of gzip, if there is any. */
+export async function* decompress(source: Bytes, onDamage: () => void): Bytes {
+  let received = 0;
+  async function* counted(): Bytes {
+    for await (const chunk of source) {
+      received += chunk.length;
+      yield chunk;
+    }
+  }
+  async function* limited(layer: Bytes): Bytes {
+    let expanded = 0;
+    for await (const chunk of layer) {
+      expanded += chunk.length;
+      if (expanded > EXPANSION_ALLOWANCE + MAX_EXPANSION * received) {
+        throw new Refusal(
+          "tooLarge",
+          `The file expands to more than ${MAX_EXPANSION} times its size, which no log does.`,
+        );
+      }
+      yield chunk;
+    }
+  }
+
+  let { head, bytes } = await peek(counted(), 2);
+  for (let layers = 1; isGzip(head); layers++) {
+    if (layers > MAX_LAYERS)
+      throw new Refusal("tooLarge", `The file is compressed more than ${MAX_LAYERS} times over.`);
+    ({ head, bytes } = await peek(limited(gunzip(bytes, onDamage)), 2));
+  }
+  yield* bytes;
+}

@@ -1,0 +1,32 @@
+import { fingerprint } from "@/lib/base/digest";
+import type { Reading } from "./format";
+import { text, traceId, versionText } from "./values";
+
+/** The only headers that are looked at. */
+const LISTED = ["host", "user-agent", "mcp-protocol-version", "mcp-session-id", "traceparent"] as const;
+export type ListedHeaders = Partial<Record<(typeof LISTED)[number], string>>;
+
+const REDACTED = "REDACTED";
+
+/** A repeated header is joined with commas, as the gateway sees it. */
+export function listedHeaders(pairs: Iterable<[name: unknown, value: unknown]>): ListedHeaders {
+  const headers: ListedHeaders = {};
+  for (const [given, value] of pairs) {
+    const lowerCase = String(given).toLowerCase();
+    const name = LISTED.find((listed) => listed === lowerCase);
+    if (name === undefined || value == null) continue;
+    headers[name] = [headers[name] ?? [], value].flat().join(", ");
+  }
+  return headers;
+}
+
+const shown = (value: string | undefined): string | undefined => (value === REDACTED ? undefined : value);
+
+export function readHeaders(reading: Reading, headers: ListedHeaders): void {
+  const version = headers["mcp-protocol-version"];
+  const session = shown(headers["mcp-session-id"]);
+  reading.facts.header = version === REDACTED ? undefined : (versionText(version) ?? "");
+  reading.sender.userAgent = text(shown(headers["user-agent"]));
+  reading.sender.session = session ? fingerprint(session) : undefined;
+  reading.traceId ??= traceId(headers.traceparent);
+}

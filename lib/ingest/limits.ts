@@ -1,0 +1,14 @@
+const MIB = 1024 * 1024;
+
+/** CloudWatch's largest event is 1 MiB, and Lambda's largest payload 6 MB. */
+export const MAX_RECORD_BYTES: number = 16 * MIB;
+export const MAX_NESTING = 1000;
+/** Layers of gzip, and envelopes inside envelopes. AWS goes to two of the first and four of the second. */
+export const MAX_LAYERS = 8;
+/** Logs shrink about 10 to 50 times. */
+export const MAX_EXPANSION = 500;
+export const EXPANSION_ALLOWANCE: number = 128 * MIB;
+/** A file is given up on when this many records in a row, from its start, are of no known format. */
+export const MAX_LEADING_STRANGERS = 10_000;
+/** A receipt counts every rejected record and lists this many. */
+export const MAX_PROBLEMS = 100;

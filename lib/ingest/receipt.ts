@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { gatewayId } from "@/lib/gateways/schemas";
+import { storedText } from "@/lib/traffic/sighting";
+import { SOURCE_NAMES } from "@/lib/traffic/source-kinds";
+import { MAX_PROBLEMS } from "./limits";
+
+const count = z.int().nonnegative();
+
+export const receiptSchema = z.object({
+  records: count.describe("Records after envelopes are opened: the sum of the next three"),
+  accepted: count.describe("Repeats included"),
+  skipped: count.describe("Understood, and no MCP traffic"),
+  rejected: count,
+  problems: z
+    .array(z.object({ file: storedText(500).optional(), record: count, line: count, reason: storedText(500) }))
+    .max(MAX_PROBLEMS),
+  sources: z.partialRecord(z.enum(SOURCE_NAMES), count).describe("Accepted records by kind of source"),
+  gateways: z.array(gatewayId).max(1000),
+  first: z.iso.datetime().nullable(),
+  last: z.iso.datetime().nullable(),
+});
+export type Receipt = z.infer<typeof receiptSchema>;
+
+export const emptyReceipt = (): Receipt => ({
+  records: 0,
+  accepted: 0,
+  skipped: 0,
+  rejected: 0,
+  problems: [],
+  sources: {},
+  gateways: [],
+  first: null,
+  last: null,
+});
+
+/** Adds `part` to `total`. Its problems keep their positions. */
+export function addReceipt(total: Receipt, part: Receipt): void {
+  for (const field of ["records", "accepted", "skipped", "rejected"] as const) total[field] += part[field];
+  total.problems.push(...part.problems.slice(0, MAX_PROBLEMS - total.problems.length));
+  for (const source of SOURCE_NAMES) {
+    if (part.sources[source]) total.sources[source] = (total.sources[source] ?? 0) + part.sources[source];
+  }
+  total.gateways = [...new Set([...total.gateways, ...part.gateways])];
+  const times = [total.first, total.last, part.first, part.last].filter((time) => time !== null).sort();
+  total.first = times[0] ?? null;
+  total.last = times.at(-1) ?? null;
+}

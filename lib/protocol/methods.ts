@@ -1,0 +1,25 @@
+export const DISCOVER = "server/discover";
+export const INITIALIZE = "initialize";
+export const INITIALIZED = "notifications/initialized";
+export const CALL_TOOL = "tools/call";
+
+export const META = {
+  version: "io.modelcontextprotocol/protocolVersion",
+  clientInfo: "io.modelcontextprotocol/clientInfo",
+  capabilities: "io.modelcontextprotocol/clientCapabilities",
+  logLevel: "io.modelcontextprotocol/logLevel",
+} as const;
+
+export const ERROR_CODES = {
+  headerMismatch: -32020,
+  missingCapability: -32021,
+  unsupportedVersion: -32022,
+  unknownMethod: -32601,
+} as const;
+
+export const opensConnection = (method: string | undefined): boolean => method === DISCOVER || method === INITIALIZE;
+export const isNotification = (method: string): boolean => method.startsWith("notifications/");
+
+/** Whether the method does work, which is what adoption is measured on. */
+export const isCall = (method: string | undefined): boolean =>
+  method !== undefined && !opensConnection(method) && method !== "ping" && !isNotification(method);

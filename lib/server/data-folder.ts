@@ -1,0 +1,49 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import lockfile from "proper-lockfile";
+import { randomSecret } from "@/lib/base/digest";
+import { Refusal } from "@/lib/base/errors";
+import { log } from "@/lib/base/log";
+
+/** A file is there whole or not at all, whenever the process is killed. */
+export function writePrivate(path: string, content: string): void {
+  writeFileSync(`${path}.new`, content, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+}
+
+/** A secret that is made on first use and kept. */
+export function secretIn(folder: string, name: string): string {
+  const path = join(folder, name);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (!existsSync(path)) writePrivate(path, randomSecret());
+  return readFileSync(path, "utf8").trim();
+}
+
+/** Returns the way to unlock it. The lock of a process that was killed lapses within seconds. */
+export async function lockFolder(folder: string): Promise<() => Promise<void>> {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  try {
+    return await lockfile.lock(folder, {
+      lockfilePath: join(folder, "lock"),
+      stale: 5000,
+      update: 1000,
+      retries: { retries: 28, factor: 1, minTimeout: 250 },
+      onCompromised: (error) => log.warn({ error }, "Lost the lock on the data folder"),
+    });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+    throw new Refusal("conflict", `Another Erawatch is using ${folder}. Stop it, or set ERAWATCH_DATA_DIR.`);
+  }
+}
+
+/** How the other commands find the server on its own machine. */
+export interface LocalServer {
+  url: string;
+  token: string;
+}
+
+export const localServerFile = (folder: string): string => join(folder, "server.json");
+
+export function findLocalServer(folder: string): LocalServer | undefined {
+  return existsSync(localServerFile(folder)) ? JSON.parse(readFileSync(localServerFile(folder), "utf8")) : undefined;
+}

@@ -1,0 +1,119 @@
+import type { Client } from "@/lib/clients/schemas";
+import { FIRST_VERSION_WITH_HEADER, HEADERLESS_VERSION, isDated, isNewer } from "@/lib/protocol/versions";
+import { keyOf } from "../sighting";
+import type { FindingKind } from "../vocabulary";
+import { type Activity, type Connection, negotiatedBy } from "./connection";
+import type { WholeConnection } from "./segments.sql";
+import type { ServedHistory } from "./served";
+
+export interface Finding {
+  connectionId: number;
+  openedAt: number;
+  clientId: number;
+  build: string;
+  kind: FindingKind;
+  cause: string;
+}
+
+/** The first working call of one client's caller with one build on one version. */
+export interface FirstWork {
+  build: string;
+  version: string;
+  at: number;
+  buildFirstSeenAt: number;
+}
+
+export interface Circumstances {
+  served: ServedHistory;
+  workOf(clientId: number, caller: string): FirstWork[];
+  buildFirstSeenAt(clientId: number, build: string): number | undefined;
+  expectationOf(clientId: number): Pick<Client, "expectedVersion" | "approvedFallback"> | undefined;
+  /** Records of later times may still be on their way. */
+  completeUntil: number;
+}
+
+function blockedBy({ ending, calls, followUps, headerless }: Activity): string | undefined {
+  if (ending === undefined || ending === "open") return undefined;
+  if (ending.kind === "version") {
+    const refused = ending.step?.version;
+    if (headerless && (refused ?? HEADERLESS_VERSION) === HEADERLESS_VERSION) return "noHeader";
+    return refused === undefined || isDated(refused) ? "versionRefused" : "malformedVersion";
+  }
+  if (calls > 0) return undefined;
+  if (ending.kind === "header") return ending.step?.code === -32020 ? "-32020" : "probeRefused";
+  return ending.kind === "counterOffer" && followUps === 0 ? "counterOffer" : undefined;
+}
+
+function servedTo({ openedAt, lastStepAt, supported }: Connection, served: ServedHistory): string[] {
+  // Up to its last step, so that what its own negotiation showed is counted.
+  return served.declaredAt(openedAt) ?? served.seenAt(lastStepAt ?? openedAt, supported);
+}
+
+function hasRegressed({ clientId, connection }: WholeConnection, newer: string[], known: Circumstances): boolean {
+  const { caller, build = "", openedAt } = connection;
+  if (caller === undefined) return false;
+  const firstSeenAt = known.buildFirstSeenAt(clientId, build) ?? openedAt;
+  // An old build that lingers through a rolling deploy has not regressed.
+  return known
+    .workOf(clientId, caller)
+    .some(
+      (work) =>
+        work.at < openedAt &&
+        newer.includes(work.version) &&
+        (work.build === build || work.buildFirstSeenAt < firstSeenAt),
+    );
+}
+
+function missesExpectation({ clientId, connection }: WholeConnection, newer: string[], known: Circumstances): boolean {
+  const { expectedVersion, approvedFallback } = known.expectationOf(clientId) ?? {};
+  const excused = approvedFallback != null && connection.openedAt < Date.parse(approvedFallback.reviewAt);
+  return expectedVersion != null && newer.includes(expectedVersion) && !excused;
+}
+
+type Judgement = Pick<Finding, "kind" | "cause">;
+
+function judgeNegotiation(whole: WholeConnection, negotiated: string, known: Circumstances): Judgement | undefined {
+  const { connection, activity } = whole;
+  const newer = servedTo(connection, known.served).filter((version) => isNewer(version, negotiated));
+  const servedBetter = newer.some((version) => !isNewer(version, connection.asked));
+  const wasAnotherReplica =
+    connection.discovered !== undefined && connection.answered !== undefined && activity.modernCall !== undefined;
+  const gotLess = isNewer(connection.asked, negotiated) && !wasAnotherReplica;
+  const cause = connection.cause ?? (connection.discovered === undefined ? "counterOffer" : "none");
+
+  if (gotLess && servedBetter) return { kind: "downgrade", cause };
+  if (newer.length > 0 && !wasAnotherReplica) {
+    if (hasRegressed(whole, newer, known)) return { kind: "downgrade", cause: "regression" };
+    if (missesExpectation(whole, newer, known)) return { kind: "downgrade", cause: "expectation" };
+  }
+  return gotLess ? { kind: "fallback", cause } : undefined;
+}
+
+/** With `undecidedSince`, it has looked blocked since then, but records that would clear it may still arrive. */
+export function judge(whole: WholeConnection, known: Circumstances): { findings: Finding[]; undecidedSince?: number } {
+  const { clientId, connection, activity } = whole;
+  if (keyOf(connection) === undefined || connection.eras === "none") return { findings: [] };
+
+  const negotiated = negotiatedBy(connection, activity);
+  const blocked = blockedBy(activity);
+  const since = blocked !== undefined && activity.ending !== "open" ? activity.ending?.since : undefined;
+  const undecidedSince = since !== undefined && since > known.completeUntil ? since : undefined;
+  const judgements: (Judgement | undefined)[] = [];
+  if (blocked === undefined)
+    judgements.push(negotiated === undefined ? undefined : judgeNegotiation(whole, negotiated, known));
+  else if (undecidedSince === undefined) judgements.push({ kind: "blocked", cause: blocked });
+  if (activity.headerless && isDated(negotiated) && negotiated >= FIRST_VERSION_WITH_HEADER) {
+    judgements.push({ kind: "missingHeader", cause: "noHeader" });
+  }
+
+  const subject = {
+    connectionId: connection.id,
+    openedAt: connection.openedAt,
+    clientId,
+    build: connection.build ?? "",
+  };
+  return {
+    findings: judgements.flatMap((judgement) => (judgement ? { ...subject, ...judgement } : [])),
+    undecidedSince,
+  };
+}

@@ -1,0 +1,38 @@
+import { sum } from "@/lib/base/collections";
+import { formatCount, formatShare, plural } from "@/lib/base/format";
+import { FIRST_MODERN_VERSION, isModern, UNKNOWN_VERSION } from "@/lib/protocol/versions";
+import type { Summary } from "./schemas";
+
+export const modernCalls = (byVersion: Record<string, number>): number =>
+  sum(Object.entries(byVersion).map(([version, count]) => (isModern(version) ? count : 0)));
+
+/** The state of a migration in two sentences. */
+export function headline({
+  requests,
+  workingCalls,
+  clientCounts,
+  coverage,
+}: Summary): [adoption: string, clients: string] {
+  const total = sum(Object.values(workingCalls));
+  if (total === 0)
+    return [
+      "No working calls in this range.",
+      requests > 0 ? `${plural(requests, "request")} did no work, or show no outcome.` : "",
+    ];
+  const unknown = workingCalls[UNKNOWN_VERSION] ?? 0;
+  if (unknown === total)
+    return [
+      `The versions of ${plural(total, "working call")} are not visible.`,
+      "No source shows their headers or bodies.",
+    ];
+
+  const { all, modern, downgrade, blocked } = clientCounts;
+  const share = `${unknown >= total / 100 ? "At least " : ""}${formatShare(modernCalls(workingCalls), total)}`;
+  const moved = `${formatCount(modern)} of ${plural(all, "client")} ${modern === 1 ? "has" : "have"} moved`;
+  const trouble = `, ${formatCount(downgrade)} downgraded, ${formatCount(blocked)} ${blocked === 1 ? "was" : "were"} blocked.`;
+  const blind = coverage.caller === 0 && downgrade + blocked === 0;
+  return [
+    `${share} of working calls use ${FIRST_MODERN_VERSION}.`,
+    moved + (blind ? ". Downgrades and blocked clients are not visible." : trouble),
+  ];
+}

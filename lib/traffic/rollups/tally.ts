@@ -1,0 +1,86 @@
+import { compareText, Dictionary, getOrCreate, itemAt } from "@/lib/base/collections";
+
+/** How often a client did something of one kind, for one value of a dimension, and when first and last. */
+export interface Cell<Kind> {
+  clientId: number;
+  value: string;
+  kind: Kind;
+  count: number;
+  first: number;
+  last: number;
+}
+
+/** Cells as stored: six numbers each, with times counted from the start of the bucket. */
+export interface Packed<Kind> {
+  values: string[];
+  kinds: Kind[];
+  numbers: number[];
+}
+
+export class Tally<Kind> {
+  private readonly kinds = new Dictionary<Kind>();
+  private readonly byKind: Map<string, Map<number, Cell<Kind>>>[] = [];
+  readonly cells: Cell<Kind>[] = [];
+
+  add(clientId: number, value: string, kind: Kind, first: number, last: number = first, count: number = 1): void {
+    const kindAt = this.kinds.indexOf(kind);
+    this.byKind[kindAt] ??= new Map();
+    const byClient = getOrCreate(this.byKind[kindAt], value, () => new Map());
+    const cell = byClient.get(clientId);
+    if (cell) {
+      cell.count += count;
+      if (first < cell.first) cell.first = first;
+      if (last > cell.last) cell.last = last;
+    } else {
+      const created = { clientId, value, kind: itemAt(this.kinds.values, kindAt), count, first, last };
+      byClient.set(clientId, created);
+      this.cells.push(created);
+    }
+  }
+
+  addAll(cells: Iterable<Cell<Kind>>): this {
+    for (const { clientId, value, kind, first, last, count } of cells)
+      this.add(clientId, value, kind, first, last, count);
+    return this;
+  }
+}
+
+export function pack<Kind>(cells: Cell<Kind>[], start: number): Packed<Kind> {
+  const values = new Dictionary<string>();
+  const kinds = new Dictionary<Kind>();
+  const numbers: number[] = [];
+  for (const { clientId, value, kind, count, first, last } of cells) {
+    numbers.push(clientId, values.indexOf(value), kinds.indexOf(kind), count, first - start, last - first);
+  }
+  return { values: values.values, kinds: kinds.values, numbers };
+}
+
+export function unpack<Kind>({ values, kinds, numbers }: Packed<Kind>, start: number): Cell<Kind>[] {
+  const cells: Cell<Kind>[] = [];
+  for (let at = 0; at < numbers.length; at += 6) {
+    const first = start + (numbers[at + 4] as number);
+    cells.push({
+      clientId: numbers[at] as number,
+      value: values[numbers[at + 1] as number] as string,
+      kind: kinds[numbers[at + 2] as number] as Kind,
+      count: numbers[at + 3] as number,
+      first,
+      last: first + (numbers[at + 5] as number),
+    });
+  }
+  return cells;
+}
+
+/** Keeps the most frequent `limit` of the values and replaces the rest, since names come from strangers. */
+export function keepCommonest(
+  values: Iterable<string | undefined>,
+  limit: number,
+  others: string,
+): (value: string) => string {
+  const counts = new Map<string, number>();
+  for (const value of values) if (value !== undefined) counts.set(value, (counts.get(value) ?? 0) + 1);
+  if (counts.size <= limit) return (value) => value;
+  const ranked = [...counts].sort(([a, countA], [b, countB]) => countB - countA || compareText(a, b));
+  const kept = new Set(ranked.slice(0, limit).map(([value]) => value));
+  return (value) => (kept.has(value) || !counts.has(value) ? value : others);
+}

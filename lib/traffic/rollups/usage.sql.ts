@@ -1,0 +1,63 @@
+import { chunks } from "@/lib/base/collections";
+import { query, type Sql } from "@/lib/base/sql";
+import { iso, type Range } from "@/lib/base/time";
+import { splitUsage } from "./dimensions";
+import type { Bucket } from "./rollups.sql";
+
+export async function replaceUsage(
+  sql: Sql,
+  gatewayKey: number,
+  { from, to }: Range,
+  days: Bucket<"usage">[],
+): Promise<void> {
+  await sql.query("DELETE FROM usage WHERE gateway_key = $1 AND day >= $2 AND day < $3", [
+    gatewayKey,
+    iso(from),
+    iso(to),
+  ]);
+  const rows = days.flatMap(({ start, cells }) =>
+    cells.map(({ clientId, value, kind, count, first, last }) => ({
+      day: iso(start),
+      client: clientId,
+      ...splitUsage(value),
+      ...kind,
+      count,
+      first: iso(first),
+      last: iso(last),
+    })),
+  );
+  for (const batch of chunks(rows, 10_000)) {
+    await sql.query(
+      `INSERT INTO usage (gateway_key, day, client_id, caller, build, version, basis, role, count, first_at, last_at)
+       SELECT $1, * FROM json_to_recordset($2) row(day timestamptz, client int, caller text, build text, version text,
+         basis text, role text, count int, first timestamptz, last timestamptz)`,
+      [gatewayKey, JSON.stringify(batch)],
+    );
+  }
+}
+
+export function firstWorkOf(
+  sql: Sql,
+  gatewayKey: number,
+  callers: string[],
+): Promise<{ clientId: number; caller: string; build: string; version: string; at: number }[]> {
+  return query(
+    sql,
+    `SELECT client_id AS "clientId", caller, build, version, min(first_at) AS at FROM usage
+     WHERE gateway_key = $1 AND caller = ANY($2) AND role = 'working' GROUP BY 1, 2, 3, 4`,
+    [gatewayKey, callers],
+  );
+}
+
+export function buildsFirstSeen(
+  sql: Sql,
+  gatewayKey: number,
+  clientIds: number[],
+): Promise<{ clientId: number; build: string; at: number }[]> {
+  return query(
+    sql,
+    `SELECT client_id AS "clientId", build, min(first_at) AS at FROM usage
+     WHERE gateway_key = $1 AND client_id = ANY($2) GROUP BY 1, 2`,
+    [gatewayKey, clientIds],
+  );
+}

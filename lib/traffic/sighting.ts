@@ -1,0 +1,142 @@
+import { z } from "zod";
+import { floorTo, SECOND } from "@/lib/base/time";
+
+export const MAX_NAME_LENGTH = 120;
+export const MAX_ID_LENGTH = 256;
+export const MAX_VERSION_LENGTH = 40;
+export const MAX_LIST_LENGTH = 16;
+export const EARLIEST_TIME: number = Date.UTC(2000, 0);
+export const LATEST_TIME: number = Date.UTC(2100, 0);
+
+/** Control characters and halves of surrogate pairs, which no stored text holds. */
+export const NOT_TEXT = /[\p{Cc}\p{Cs}]/u;
+
+export const storedText = (maxLength: number): z.ZodString =>
+  z
+    .string()
+    .max(maxLength)
+    .refine((text) => !NOT_TEXT.test(text) && text === text.trim(), "must be trimmed text without control characters");
+
+const name = storedText(MAX_NAME_LENGTH);
+const id = storedText(MAX_ID_LENGTH);
+const version = storedText(MAX_VERSION_LENGTH);
+const yes = z.literal(true);
+
+/** Who sent a request, as far as the records say. */
+export const senderSchema = z
+  .object({
+    caller: id,
+    issuer: id,
+    token: name.describe("Fingerprint of the token's id"),
+    session: name.describe("Fingerprint of the MCP session id"),
+    name,
+    build: name,
+    wrapper: name,
+    userAgent: name,
+    features: z.array(name).max(MAX_LIST_LENGTH),
+  })
+  .partial();
+export type Sender = z.infer<typeof senderSchema>;
+
+/** What an error's text was about. The text itself can quote arguments, so it is not kept. */
+export const COMPLAINTS = [
+  "version",
+  "notInitialized",
+  "header",
+  "missingToken",
+  "invalidToken",
+  "expiredToken",
+  "insufficientScope",
+  "policyDenied",
+  "wafBlocked",
+] as const;
+export type Complaint = (typeof COMPLAINTS)[number];
+
+/** What the records say of a request. An absent field was not seen, which is not the same as "no". */
+export const factsSchema = z
+  .object({
+    verb: name.describe("The HTTP method, where it is not POST"),
+    method: name,
+    tool: name,
+    header: version.describe("MCP-Protocol-Version; empty where headers were logged and it was absent"),
+    metaVersion: version,
+    asked: version.describe("The version in an initialize request"),
+    answered: version.describe("The version in the answer to initialize"),
+    refusedVersion: version,
+    supported: z.array(version).max(MAX_LIST_LENGTH),
+    bodySeen: yes.describe("A source showed the body, though it may have left out _meta"),
+    bodyWhole: yes.describe("A source showed all of the body"),
+    status: z.int().min(100).max(599),
+    code: z.int32(),
+    complaint: z.enum(COMPLAINTS),
+    admitted: yes.describe("The gateway passed the call on to a target"),
+    completed: yes.describe("The application log reports success"),
+    answerSeen: yes,
+    tracedByGateway: yes.describe("The trace id is the gateway's own, not one from the request"),
+    foreign: yes.describe("Traffic for an HTTP or inference target, which is not MCP"),
+  })
+  .partial()
+  .extend({ sources: z.int().min(0).max(0xffff).describe("One bit per kind of source") });
+export type Facts = z.infer<typeof factsSchema>;
+
+/** What one or more records say of one request. Never changed in place: senders and facts are shared. */
+export interface Sighting {
+  requestId: string;
+  time: number;
+  /** The time has whole seconds only. */
+  coarse: boolean;
+  traceId: string | null;
+  durationMs: number | null;
+  sender: Sender;
+  facts: Facts;
+}
+
+type Field = string | number | boolean | string[] | undefined;
+
+function mergeField(a: Field, b: Field): Field {
+  if (a === undefined || b === undefined) return a ?? b;
+  if (!Array.isArray(a) || !Array.isArray(b)) return b > a ? b : a;
+  const union = [...new Set([...a, ...b])].sort().slice(0, MAX_LIST_LENGTH);
+  return union.length === a.length && union.every((item, i) => item === a[i]) ? a : union;
+}
+
+function mergeFields<Fields extends Record<string, Field>>(a: Fields, b: Fields): Fields {
+  let merged = a;
+  for (const key in b) {
+    const value = key === "sources" ? (a[key] as number) | (b[key] as number) : mergeField(a[key], b[key]);
+    if (value === a[key]) continue;
+    if (merged === a) merged = { ...a };
+    merged[key] = value as Fields[typeof key];
+  }
+  return merged;
+}
+
+/** Within one second, a precise clock is believed over a coarse one. */
+function isEarlier(a: Sighting, b: Sighting): boolean {
+  if (a.coarse === b.coarse || floorTo(a.time, SECOND) !== floorTo(b.time, SECOND)) return a.time < b.time;
+  return b.coarse;
+}
+
+function mergeTraceIds(a: Sighting, b: Sighting): string | null {
+  if (a.facts.tracedByGateway !== b.facts.tracedByGateway) return a.facts.tracedByGateway ? a.traceId : b.traceId;
+  return (b.traceId ?? "") > (a.traceId ?? "") ? b.traceId : a.traceId;
+}
+
+/**
+ * Commutative, associative and idempotent, so a request depends only on the set of its records.
+ * Returns `a` itself when `b` adds nothing.
+ */
+export function mergeSightings(a: Sighting, b: Sighting): Sighting {
+  const bIsEarlier = isEarlier(b, a);
+  const { time, coarse } = bIsEarlier ? b : a;
+  const traceId = mergeTraceIds(a, b);
+  const durationMs = (b.durationMs ?? -1) > (a.durationMs ?? -1) ? b.durationMs : a.durationMs;
+  const sender = mergeFields(a.sender, b.sender);
+  const facts = mergeFields(a.facts, b.facts);
+  const same =
+    !bIsEarlier && traceId === a.traceId && durationMs === a.durationMs && sender === a.sender && facts === a.facts;
+  return same ? a : { requestId: a.requestId, time, coarse, traceId, durationMs, sender, facts };
+}
+
+/** A request's key is its token id, else its caller. */
+export const keyOf = ({ token, caller }: Pick<Sender, "token" | "caller">): string | undefined => token ?? caller;

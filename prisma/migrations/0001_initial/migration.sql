@@ -1,0 +1,406 @@
+-- CreateEnum
+CREATE TYPE "Role" AS ENUM ('viewer', 'operator', 'approver', 'admin');
+
+-- CreateTable
+CREATE TABLE "app_user" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "email_verified" BOOLEAN NOT NULL DEFAULT false,
+    "image" TEXT,
+    "role" "Role" NOT NULL DEFAULT 'viewer',
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "app_user_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "session" (
+    "id" TEXT NOT NULL,
+    "token" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+    "ip_address" TEXT,
+    "user_agent" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "session_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "account" (
+    "id" TEXT NOT NULL,
+    "account_id" TEXT NOT NULL,
+    "provider_id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "password" TEXT,
+    "access_token" TEXT,
+    "refresh_token" TEXT,
+    "id_token" TEXT,
+    "access_token_expires_at" TIMESTAMPTZ(3),
+    "refresh_token_expires_at" TIMESTAMPTZ(3),
+    "scope" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "account_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "verification" (
+    "id" TEXT NOT NULL,
+    "identifier" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "verification_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "invitation" (
+    "hash" TEXT NOT NULL,
+    "role" "Role" NOT NULL,
+    "is_setup" BOOLEAN NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "invitation_pkey" PRIMARY KEY ("hash")
+);
+
+-- CreateTable
+CREATE TABLE "api_token" (
+    "id" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "api_token_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "audit_entry" (
+    "sequence" INTEGER NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "actor_id" TEXT NOT NULL,
+    "actor_name" TEXT NOT NULL,
+    "action" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "detail" TEXT NOT NULL,
+    "previous_hash" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+
+    CONSTRAINT "audit_entry_pkey" PRIMARY KEY ("sequence")
+);
+
+-- CreateTable
+CREATE TABLE "gateway" (
+    "id" TEXT NOT NULL,
+    "key" SERIAL NOT NULL,
+    "driver" TEXT NOT NULL DEFAULT 'manual',
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "gateway_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "revision" (
+    "id" SERIAL NOT NULL,
+    "gateway_key" INTEGER NOT NULL,
+    "since" TIMESTAMPTZ(3) NOT NULL,
+    "supported_versions" TEXT[],
+
+    CONSTRAINT "revision_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "client" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "caller" TEXT,
+    "owner" TEXT,
+    "labels" JSONB NOT NULL DEFAULT '{}',
+    "expected_version" TEXT,
+    "fallback_reason" TEXT,
+    "fallback_review_at" TIMESTAMPTZ(3),
+    "merged_into_id" INTEGER,
+    "seen_first_on" INTEGER,
+
+    CONSTRAINT "client_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "identity" (
+    "name" TEXT NOT NULL,
+    "caller" TEXT NOT NULL,
+    "split_by_caller" BOOLEAN NOT NULL DEFAULT false,
+    "client_id" INTEGER NOT NULL,
+
+    CONSTRAINT "identity_pkey" PRIMARY KEY ("name","caller")
+);
+
+-- CreateTable
+CREATE TABLE "upload" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "uploaded_by" TEXT NOT NULL,
+    "started_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "finished_at" TIMESTAMPTZ(3),
+    "receipt" JSONB,
+    "failure" TEXT,
+
+    CONSTRAINT "upload_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "outbox" (
+    "id" BIGSERIAL NOT NULL,
+    "gateway_key" INTEGER NOT NULL,
+    "event" JSONB NOT NULL,
+    "due_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "outbox_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "block" (
+    "id" BIGSERIAL NOT NULL,
+    "gateway_key" INTEGER NOT NULL,
+    "hour" TIMESTAMPTZ(3) NOT NULL,
+    "folded" BOOLEAN NOT NULL,
+    "size" INTEGER NOT NULL,
+    "first_at" TIMESTAMPTZ(3) NOT NULL,
+    "last_at" TIMESTAMPTZ(3) NOT NULL,
+    "client_ids" INTEGER[],
+    "request_ids" UUID[],
+    "other_ids" TEXT[],
+    "trace_ids" UUID[],
+    "offsets" INTEGER[],
+    "coarse" BOOLEAN[],
+    "durations" INTEGER[],
+    "sender_at" SMALLINT[],
+    "senders" JSON NOT NULL,
+    "facts_at" SMALLINT[],
+    "facts" JSON NOT NULL,
+    "attribution_at" SMALLINT[],
+    "attributions" JSON NOT NULL,
+
+    CONSTRAINT "block_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "segment" (
+    "gateway_key" INTEGER NOT NULL,
+    "connection_id" BIGINT NOT NULL,
+    "hour" TIMESTAMPTZ(3) NOT NULL,
+    "client_id" INTEGER NOT NULL,
+    "caller" TEXT,
+    "token" TEXT,
+    "session" TEXT,
+    "name" TEXT,
+    "build" TEXT,
+    "eras" TEXT NOT NULL,
+    "leans_back" BOOLEAN NOT NULL,
+    "strays" TEXT[],
+    "state" JSON NOT NULL,
+
+    CONSTRAINT "segment_pkey" PRIMARY KEY ("gateway_key","connection_id","hour")
+);
+
+-- CreateTable
+CREATE TABLE "finding" (
+    "gateway_key" INTEGER NOT NULL,
+    "connection_id" BIGINT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "opened_at" TIMESTAMPTZ(3) NOT NULL,
+    "client_id" INTEGER NOT NULL,
+    "build" TEXT NOT NULL,
+
+    CONSTRAINT "finding_pkey" PRIMARY KEY ("gateway_key","connection_id","kind")
+);
+
+-- CreateTable
+CREATE TABLE "served_sign" (
+    "gateway_key" INTEGER NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "version" TEXT NOT NULL,
+    "served" BOOLEAN NOT NULL,
+
+    CONSTRAINT "served_sign_pkey" PRIMARY KEY ("gateway_key","at","version")
+);
+
+-- CreateTable
+CREATE TABLE "rollup" (
+    "gateway_key" INTEGER NOT NULL,
+    "dimension" TEXT NOT NULL,
+    "hours" SMALLINT NOT NULL,
+    "start" TIMESTAMPTZ(3) NOT NULL,
+    "cells" JSON NOT NULL,
+
+    CONSTRAINT "rollup_pkey" PRIMARY KEY ("gateway_key","dimension","hours","start")
+);
+
+-- CreateTable
+CREATE TABLE "usage" (
+    "gateway_key" INTEGER NOT NULL,
+    "day" TIMESTAMPTZ(3) NOT NULL,
+    "client_id" INTEGER NOT NULL,
+    "caller" TEXT NOT NULL,
+    "build" TEXT NOT NULL,
+    "version" TEXT NOT NULL,
+    "basis" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "count" INTEGER NOT NULL,
+    "first_at" TIMESTAMPTZ(3) NOT NULL,
+    "last_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "usage_pkey" PRIMARY KEY ("gateway_key","day","client_id","caller","build","version","basis","role")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "app_user_email_key" ON "app_user"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "session_token_key" ON "session"("token");
+
+-- CreateIndex
+CREATE INDEX "session_user_id_idx" ON "session"("user_id");
+
+-- CreateIndex
+CREATE INDEX "account_user_id_idx" ON "account"("user_id");
+
+-- CreateIndex
+CREATE INDEX "verification_identifier_idx" ON "verification"("identifier");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "api_token_hash_key" ON "api_token"("hash");
+
+-- CreateIndex
+CREATE INDEX "audit_entry_subject_idx" ON "audit_entry"("subject");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "gateway_key_key" ON "gateway"("key");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "revision_gateway_key_since_key" ON "revision"("gateway_key", "since");
+
+-- CreateIndex
+CREATE INDEX "client_seen_first_on_idx" ON "client"("seen_first_on");
+
+-- CreateIndex
+CREATE INDEX "identity_client_id_idx" ON "identity"("client_id");
+
+-- CreateIndex
+CREATE INDEX "upload_started_at_idx" ON "upload"("started_at");
+
+-- CreateIndex
+CREATE INDEX "outbox_gateway_key_idx" ON "outbox"("gateway_key");
+
+-- CreateIndex
+CREATE INDEX "block_gateway_key_hour_idx" ON "block"("gateway_key", "hour");
+
+-- CreateIndex
+CREATE INDEX "segment_gateway_key_hour_idx" ON "segment"("gateway_key", "hour");
+
+-- CreateIndex
+CREATE INDEX "segment_client_id_gateway_key_hour_idx" ON "segment"("client_id", "gateway_key", "hour");
+
+-- CreateIndex
+CREATE INDEX "segment_gateway_key_caller_connection_id_idx" ON "segment"("gateway_key", "caller", "connection_id");
+
+-- CreateIndex
+CREATE INDEX "finding_gateway_key_opened_at_idx" ON "finding"("gateway_key", "opened_at");
+
+-- CreateIndex
+CREATE INDEX "finding_client_id_gateway_key_kind_connection_id_idx" ON "finding"("client_id", "gateway_key", "kind", "connection_id");
+
+-- CreateIndex
+CREATE INDEX "usage_client_id_gateway_key_day_idx" ON "usage"("client_id", "gateway_key", "day");
+
+-- CreateIndex
+CREATE INDEX "usage_gateway_key_caller_idx" ON "usage"("gateway_key", "caller");
+
+-- AddForeignKey
+ALTER TABLE "session" ADD CONSTRAINT "session_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "app_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "account" ADD CONSTRAINT "account_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "app_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "api_token" ADD CONSTRAINT "api_token_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "app_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "revision" ADD CONSTRAINT "revision_gateway_key_fkey" FOREIGN KEY ("gateway_key") REFERENCES "gateway"("key") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "identity" ADD CONSTRAINT "identity_client_id_fkey" FOREIGN KEY ("client_id") REFERENCES "client"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+-- What Prisma's schema cannot express.
+
+CREATE INDEX "segment_token" ON "segment" ("gateway_key", "token", "connection_id") WHERE "token" IS NOT NULL;
+CREATE INDEX "segment_session" ON "segment" ("gateway_key", "session", "connection_id") WHERE "session" IS NOT NULL;
+CREATE INDEX "segment_leaning" ON "segment" ("gateway_key", "hour") WHERE "leans_back";
+
+-- Ids are random, so trying to compress them only costs time.
+ALTER TABLE "block" ALTER "request_ids" SET STORAGE EXTERNAL, ALTER "trace_ids" SET STORAGE EXTERNAL;
+
+DO $$
+BEGIN
+  ALTER TABLE "block"
+    ALTER "client_ids" SET COMPRESSION lz4, ALTER "other_ids" SET COMPRESSION lz4, ALTER "offsets" SET COMPRESSION lz4,
+    ALTER "coarse" SET COMPRESSION lz4, ALTER "durations" SET COMPRESSION lz4, ALTER "sender_at" SET COMPRESSION lz4,
+    ALTER "senders" SET COMPRESSION lz4, ALTER "facts_at" SET COMPRESSION lz4, ALTER "facts" SET COMPRESSION lz4,
+    ALTER "attribution_at" SET COMPRESSION lz4, ALTER "attributions" SET COMPRESSION lz4;
+  ALTER TABLE "rollup" ALTER "cells" SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+  RAISE NOTICE 'This server has no lz4, and uses its default compression.';
+END $$;
+
+CREATE FUNCTION notify_outbox() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  NOTIFY erawatch_outbox;
+  RETURN NULL;
+END $$;
+CREATE TRIGGER "outbox_notify" AFTER INSERT ON "outbox" FOR EACH STATEMENT EXECUTE FUNCTION notify_outbox();
+
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;
+END $$;
+CREATE TRIGGER "audit_entry_append_only" BEFORE UPDATE OR DELETE OR TRUNCATE ON "audit_entry"
+  FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+
+-- One row per request, for anyone with SQL.
+CREATE VIEW "request" AS
+SELECT
+  g."id" AS "gateway",
+  b."hour",
+  b."hour" + r."offset" * interval '1 millisecond' AS "time",
+  coalesce(r."uuid"::text, r."other_id") AS "request_id",
+  replace(r."trace_id"::text, '-', '') AS "trace_id",
+  c."id" AS "client_id",
+  c."name" AS "client",
+  a."value"->>'build' AS "build",
+  a."value"->>'caller' AS "caller",
+  (a."value"->>'connectionId')::bigint AS "connection_id",
+  coalesce(f."value"->>'method', f."value"->>'verb') AS "method",
+  f."value"->>'tool' AS "tool",
+  a."value"->>'version' AS "version",
+  a."value"->>'basis' AS "basis",
+  a."value"->>'role' = 'working' AS "working",
+  (f."value"->>'status')::int AS "status",
+  (f."value"->>'code')::int AS "code",
+  a."value"->>'fault' AS "fault",
+  r."duration" AS "duration_ms"
+FROM "block" b
+JOIN "gateway" g ON g."key" = b."gateway_key"
+CROSS JOIN LATERAL (SELECT b."facts"::jsonb AS "facts", b."attributions"::jsonb AS "attributions" OFFSET 0) lists
+CROSS JOIN LATERAL unnest(b."request_ids", b."other_ids", b."trace_ids", b."offsets", b."durations", b."facts_at", b."attribution_at")
+  r("uuid", "other_id", "trace_id", "offset", "duration", "facts_at", "attribution_at")
+CROSS JOIN LATERAL (SELECT lists."facts"->r."facts_at"::int AS "value") f
+CROSS JOIN LATERAL (SELECT lists."attributions"->r."attribution_at"::int AS "value") a
+JOIN "client" c ON c."id" = (a."value"->>'clientId')::int
+WHERE b."folded";
