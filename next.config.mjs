@@ -6,7 +6,7 @@ export default {
   poweredByHeader: false,
   devIndicators: false,
   agentRules: false,
-  experimental: { agentUpgrade: false },
+  experimental: { agentUpgrade: false, preloadEntriesOnStart: false },
   // `npm test` checks types; doing it again here would only slow the first start.
   typescript: { ignoreBuildErrors: true },
   headers: async () => [

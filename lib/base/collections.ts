@@ -42,11 +42,15 @@ export class Dictionary<Value> {
   private readonly byContent = new Map<string, number>();
 
   indexOf(value: Value): number {
-    let index = this.byIdentity.get(value);
+    const known = this.byIdentity.get(value);
+    if (known !== undefined) return known;
+    const content = JSON.stringify(value);
+    let index = this.byContent.get(content);
     if (index === undefined) {
-      index = getOrCreate(this.byContent, JSON.stringify(value), () => this.values.push(value) - 1);
-      this.byIdentity.set(value, index);
+      index = this.values.push(value) - 1;
+      this.byContent.set(content, index);
     }
+    this.byIdentity.set(value, index);
     return index;
   }
 }

@@ -5,13 +5,14 @@ import { pool } from "./sql";
 
 export type Transaction = Prisma.TransactionClient;
 
-const clients = new WeakMap<pg.Pool, PrismaClient>();
+// Global, since the server and Next each bundle their own copy of this file.
+const shared = globalThis as { erawatchPrisma?: { pool: pg.Pool; client: PrismaClient } };
 
 export function prisma(): PrismaClient {
-  const current = pool();
-  const client = clients.get(current) ?? new PrismaClient({ adapter: new PrismaPg(current) });
-  clients.set(current, client);
-  return client;
+  if (shared.erawatchPrisma?.pool !== pool()) {
+    shared.erawatchPrisma = { pool: pool(), client: new PrismaClient({ adapter: new PrismaPg(pool()) }) };
+  }
+  return shared.erawatchPrisma.client;
 }
 
 /** Holds one of `LOCKS` until the transaction ends. */

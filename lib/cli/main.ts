@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { isRefusal } from "@/lib/base/errors";
-import { GATEWAY_ID } from "@/lib/gateways/schemas";
+import { GATEWAY_ID } from "@/lib/gateways/id";
 import { printJson } from "./output";
 
 function gatewayId(value: string): string {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { contract, instant, timestamp } from "@/lib/base/contract";
 import { isDated } from "@/lib/protocol/versions";
+import { GATEWAY_ID } from "./id";
 
-export const GATEWAY_ID = /^(?!\.)[\w.-]{1,128}$/;
 export const gatewayId = z
   .string()
   .regex(GATEWAY_ID, "may hold up to 128 letters, digits, dots, dashes and underscores");

@@ -1,7 +1,7 @@
 import { getOrCreate } from "@/lib/base/collections";
 import type { Sighting } from "@/lib/traffic/sighting";
 
-export const BATCH_SIGHTINGS = 10_000;
+export const BATCH_SIGHTINGS = 5000;
 
 /** Gathers sightings from any number of files into batches worth a transaction, and stores one while the next fills. */
 export class Batcher {

@@ -1,7 +1,8 @@
 import { getOrCreate } from "@/lib/base/collections";
 import { sha256 } from "@/lib/base/digest";
 import { iso } from "@/lib/base/time";
-import { type Columns, toColumns } from "@/lib/traffic/blocks/codec";
+import { toColumns } from "@/lib/traffic/blocks/codec";
+import type { Columns } from "@/lib/traffic/blocks/schemas";
 import { mergeSightings, type Sighting } from "@/lib/traffic/sighting";
 import { OVERSIZED, type Pieces } from "./envelopes/framer";
 import { describeStranger } from "./envelopes/lookalikes";

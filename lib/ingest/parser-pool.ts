@@ -9,16 +9,15 @@ const WORTH_A_THREAD = 128 * 1024;
 
 const shared = globalThis as { erawatchParsers?: Piscina<ParseTask, ParsedPieces> };
 
+/** Takes the task's bytes: the caller must not use them again. */
 export async function parseOnThread(task: ParseTask): Promise<ParsedPieces> {
   if (task.bytes.length < WORTH_A_THREAD) return parsePieces(task);
   shared.erawatchParsers ??= new Piscina({
     filename: installedPath("dist", "parse-pieces.mjs"),
     minThreads: 0,
     maxThreads: PARSER_THREADS,
-    idleTimeout: 2000,
-    resourceLimits: { maxYoungGenerationSizeMb: 24 },
+    idleTimeout: 500,
+    resourceLimits: { maxYoungGenerationSizeMb: 8 },
   });
-  // A copy that can be handed over whole: the framer still reads the end of the original.
-  const bytes = new Uint8Array(task.bytes);
-  return shared.erawatchParsers.run({ ...task, bytes }, { transferList: [bytes.buffer] });
+  return shared.erawatchParsers.run(task, { transferList: [task.bytes.buffer as ArrayBuffer] });
 }

@@ -1,8 +1,25 @@
 import { z } from "zod";
 import { contract, done, flag, timestamp, typed } from "@/lib/base/contract";
 import { gatewayId } from "@/lib/gateways/schemas";
-import { columnsSchema } from "@/lib/traffic/blocks/codec";
-import { receiptSchema } from "./receipt";
+import { columnsSchema, storedText } from "@/lib/traffic/blocks/schemas";
+import { SOURCE_NAMES } from "@/lib/traffic/source-kinds";
+import { MAX_PROBLEMS } from "./limits";
+
+const count = z.int().nonnegative();
+
+export const receiptSchema = z.object({
+  records: count.describe("Records after envelopes are opened: the sum of the next three"),
+  accepted: count.describe("Repeats included"),
+  skipped: count.describe("Understood, and no MCP traffic"),
+  rejected: count,
+  problems: z
+    .array(z.object({ file: storedText(500).optional(), record: count, line: count, reason: storedText(500) }))
+    .max(MAX_PROBLEMS),
+  sources: z.partialRecord(z.enum(SOURCE_NAMES), count).describe("Accepted records by kind of source"),
+  gateways: z.array(gatewayId).max(1000),
+  first: z.iso.datetime().nullable(),
+  last: z.iso.datetime().nullable(),
+});
 
 const wait = flag.describe("Reply once every read reflects the upload");
 const uploadParams = z.object({ uploadId: z.uuid() });

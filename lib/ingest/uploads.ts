@@ -4,13 +4,14 @@ import { isRefusal, Refusal } from "@/lib/base/errors";
 import { prisma } from "@/lib/base/prisma";
 import { ensureGateway } from "@/lib/gateways/register";
 import { appendSightings, settle } from "@/lib/traffic/append";
-import { type Columns, fromColumns } from "@/lib/traffic/blocks/codec";
+import { fromColumns } from "@/lib/traffic/blocks/codec";
+import type { Columns } from "@/lib/traffic/blocks/schemas";
 import type { Sighting } from "@/lib/traffic/sighting";
 import { Batcher } from "./batcher";
 import type { Bytes } from "./envelopes/decompress";
 import { readFile } from "./read-file";
-import { emptyReceipt, type Receipt, receiptSchema } from "./receipt";
-import type { ingestFile, listUploads } from "./schemas";
+import { emptyReceipt, type Receipt } from "./receipt";
+import { type ingestFile, type listUploads, receiptSchema } from "./schemas";
 
 /** An upload is audited once, before any of it is stored. */
 export function start(actor: Actor, name: string): Promise<{ id: string }> {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import next from "next";
 import { inviteFirstAdmin } from "@/lib/access/invitations";
@@ -59,7 +60,7 @@ function startWorker(onStop: OnStop): void {
   let worker: Worker;
   let restart: NodeJS.Timeout | undefined;
   const start = (): void => {
-    worker = new Worker(installedPath("dist", "thread.mjs"), { resourceLimits: { maxYoungGenerationSizeMb: 48 } });
+    worker = new Worker(installedPath("dist", "thread.mjs"), { resourceLimits: { maxYoungGenerationSizeMb: 32 } });
     worker.on("error", (error) => {
       log.error({ error }, "The worker failed and will be started again");
       restart = setTimeout(start, 5 * SECOND);
@@ -84,6 +85,8 @@ export async function serve({ dev }: { dev: boolean }, onStop: OnStop): Promise<
   process.env.PORT = String(port);
   process.env.ERAWATCH_LOCAL_TOKEN = local.token;
   process.env.ERAWATCH_SESSION_SECRET ||= secretIn(ERAWATCH_DATA_DIR, "session-secret");
+  // By default V8 lets a heap grow to four times what is in use before it collects, which folding fills at once.
+  setFlagsFromString("--heap-growing-percent=60");
   startWorker(onStop);
 
   const app = next({ dev, dir: ERAWATCH_HOME, hostname: HOST, port, httpServer: server });

@@ -9,7 +9,7 @@ import type { Sighting } from "./sighting";
 /** Rules look 5 minutes around a request, and a request's records may lie 15 minutes apart. */
 const REACH = 20 * MINUTE;
 /** Lets the batches of a long upload gather, so that each hour is folded once rather than once per batch. */
-const GATHER_FOR = 10 * SECOND;
+const GATHER_FOR = 30 * SECOND;
 const GIVE_UP_WAITING_AFTER = 30 * MINUTE;
 
 /** The hours whose figures may change with records at these times. */

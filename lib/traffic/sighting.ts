@@ -1,5 +1,5 @@
-import { z } from "zod";
 import { floorTo, SECOND } from "@/lib/base/time";
+import type { Facts, Sender } from "./blocks/schemas";
 
 export const MAX_NAME_LENGTH = 120;
 export const MAX_ID_LENGTH = 256;
@@ -8,35 +8,10 @@ export const MAX_LIST_LENGTH = 16;
 export const EARLIEST_TIME: number = Date.UTC(2000, 0);
 export const LATEST_TIME: number = Date.UTC(2100, 0);
 
+export const TRACE_ID = /^[0-9a-f]{32}$/;
+
 /** Control characters and halves of surrogate pairs, which no stored text holds. */
 export const NOT_TEXT = /[\p{Cc}\p{Cs}]/u;
-
-export const storedText = (maxLength: number): z.ZodString =>
-  z
-    .string()
-    .max(maxLength)
-    .refine((text) => !NOT_TEXT.test(text) && text === text.trim(), "must be trimmed text without control characters");
-
-const name = storedText(MAX_NAME_LENGTH);
-const id = storedText(MAX_ID_LENGTH);
-const version = storedText(MAX_VERSION_LENGTH);
-const yes = z.literal(true);
-
-/** Who sent a request, as far as the records say. */
-export const senderSchema = z
-  .object({
-    caller: id,
-    issuer: id,
-    token: name.describe("Fingerprint of the token's id"),
-    session: name.describe("Fingerprint of the MCP session id"),
-    name,
-    build: name,
-    wrapper: name,
-    userAgent: name,
-    features: z.array(name).max(MAX_LIST_LENGTH),
-  })
-  .partial();
-export type Sender = z.infer<typeof senderSchema>;
 
 /** What an error's text was about. The text itself can quote arguments, so it is not kept. */
 export const COMPLAINTS = [
@@ -52,32 +27,7 @@ export const COMPLAINTS = [
 ] as const;
 export type Complaint = (typeof COMPLAINTS)[number];
 
-/** What the records say of a request. An absent field was not seen, which is not the same as "no". */
-export const factsSchema = z
-  .object({
-    verb: name.describe("The HTTP method, where it is not POST"),
-    method: name,
-    tool: name,
-    header: version.describe("MCP-Protocol-Version; empty where headers were logged and it was absent"),
-    metaVersion: version,
-    asked: version.describe("The version in an initialize request"),
-    answered: version.describe("The version in the answer to initialize"),
-    refusedVersion: version,
-    supported: z.array(version).max(MAX_LIST_LENGTH),
-    bodySeen: yes.describe("A source showed the body, though it may have left out _meta"),
-    bodyWhole: yes.describe("A source showed all of the body"),
-    status: z.int().min(100).max(599),
-    code: z.int32(),
-    complaint: z.enum(COMPLAINTS),
-    admitted: yes.describe("The gateway passed the call on to a target"),
-    completed: yes.describe("The application log reports success"),
-    answerSeen: yes,
-    tracedByGateway: yes.describe("The trace id is the gateway's own, not one from the request"),
-    foreign: yes.describe("Traffic for an HTTP or inference target, which is not MCP"),
-  })
-  .partial()
-  .extend({ sources: z.int().min(0).max(0xffff).describe("One bit per kind of source") });
-export type Facts = z.infer<typeof factsSchema>;
+export type { Facts, Sender };
 
 /** What one or more records say of one request. Never changed in place: senders and facts are shared. */
 export interface Sighting {

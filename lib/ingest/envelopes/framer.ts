@@ -67,19 +67,25 @@ export class Framer {
   constructor(private readonly trustLines: boolean) {}
 
   push(chunks: Uint8Array[], isLast: boolean): Pieces {
-    const { value } = this;
-    if (value && this.at - value.start > MAX_RECORD_BYTES) value.start = OVERSIZED;
-    const keepFrom = value && value.start !== OVERSIZED ? value.start : this.at;
-    this.buffer = Buffer.concat([this.buffer.subarray(keepFrom), ...chunks]);
-    this.at -= keepFrom;
-    this.lineStart -= keepFrom;
-    if (value && value.start !== OVERSIZED) value.start = 0;
+    this.buffer = Buffer.concat([this.buffer, ...chunks]);
     this.spans = [];
-
     const end = isLast ? this.buffer.length : this.buffer.length - LOOKAHEAD;
     while (this.at < end && (this.value ? this.scanValue(this.value, end) : this.findValue(end, isLast)));
     if (isLast && this.value) this.closeValue(this.value, this.buffer.length);
-    return { bytes: this.buffer, spans: this.spans };
+    const pieces = { bytes: this.buffer, spans: this.spans };
+    this.keepUnfinished();
+    return pieces;
+  }
+
+  /** Copies what is still needed, so that the pieces' bytes can be given away. */
+  private keepUnfinished(): void {
+    const { value } = this;
+    if (value && this.at - value.start > MAX_RECORD_BYTES) value.start = OVERSIZED;
+    const from = value && value.start !== OVERSIZED ? value.start : this.at;
+    this.buffer = Buffer.from(this.buffer.subarray(from));
+    this.at -= from;
+    this.lineStart -= from;
+    if (value && value.start !== OVERSIZED) value.start = 0;
   }
 
   private emit(start: number, end: number, line: number): void {

@@ -1,4 +1,3 @@
-import { fileTypeFromBuffer } from "file-type";
 import { isObject } from "../formats/values";
 
 const WHAT_TO_BRING = "Bring AgentCore application logs, aws/spans records, CloudTrail events, WAF logs or exchanges.";
@@ -15,6 +14,7 @@ export async function describeBinary(head: Buffer): Promise<string | undefined> 
   if (["fffe", "feff"].includes(head.toString("hex", 0, 2))) {
     return "This looks like UTF-16 text, which PowerShell's > writes. Save it as UTF-8, for instance with Out-File -Encoding utf8.";
   }
+  const { fileTypeFromBuffer } = await import("file-type");
   const type = await fileTypeFromBuffer(head);
   if (!type)
     return head.subarray(0, 4096).includes('{"')

@@ -1,5 +1,4 @@
-import { GATEWAY_ID } from "@/lib/gateways/schemas";
-import { TRACE_ID } from "@/lib/traffic/blocks/codec";
+import { GATEWAY_ID } from "@/lib/gateways/id";
 import {
   EARLIEST_TIME,
   LATEST_TIME,
@@ -7,6 +6,7 @@ import {
   MAX_NAME_LENGTH,
   MAX_VERSION_LENGTH,
   NOT_TEXT,
+  TRACE_ID,
 } from "@/lib/traffic/sighting";
 
 export type Json = Record<string, unknown>;
@@ -79,11 +79,17 @@ export function traceId(value: unknown): string | null {
   return TRACE_ID.test(digits) ? digits : null;
 }
 
+/** Nearly every record names the same gateway as the one before. */
+let lastGateway: { given: string; id?: string } = { given: "" };
+
 /** From a gateway's ARN or id. A masked one, as in published samples, names none. */
 export function gatewayOf(value: unknown): string | undefined {
   if (typeof value !== "string") return undefined;
-  const id = value.startsWith("arn:") ? value.slice(value.indexOf(":gateway/") + 9) : value;
-  return GATEWAY_ID.test(id) ? id : undefined;
+  if (value !== lastGateway.given) {
+    const id = value.startsWith("arn:") ? value.slice(value.indexOf(":gateway/") + 9) : value;
+    lastGateway = { given: value, id: GATEWAY_ID.test(id) ? id : undefined };
+  }
+  return lastGateway.id;
 }
 
 /** An assumed role is one caller, whatever its sessions are called. */

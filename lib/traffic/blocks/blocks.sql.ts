@@ -3,7 +3,8 @@ import { query, type Sql } from "@/lib/base/sql";
 import { hourOf, iso, type Range } from "@/lib/base/time";
 import type { Sighting } from "../sighting";
 import type { Attribution } from "../vocabulary";
-import { type Columns, fromColumns, toColumns } from "./codec";
+import { fromColumns, toColumns } from "./codec";
+import type { Columns } from "./schemas";
 
 const BLOCK_SIZE = 2000;
 const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;

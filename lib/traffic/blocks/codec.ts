@@ -1,38 +1,6 @@
-import { z } from "zod";
 import { Dictionary, itemAt } from "@/lib/base/collections";
-import {
-  EARLIEST_TIME,
-  factsSchema,
-  LATEST_TIME,
-  MAX_ID_LENGTH,
-  type Sighting,
-  senderSchema,
-  storedText,
-} from "../sighting";
-
-export const TRACE_ID = /^[0-9a-f]{32}$/;
-
-/** Sightings as columns: how they cross threads, the network and the database. */
-export const columnsSchema = z
-  .object({
-    requestIds: z.array(storedText(MAX_ID_LENGTH).min(1)),
-    times: z.array(z.int().min(EARLIEST_TIME).max(LATEST_TIME)),
-    coarse: z.array(z.boolean()),
-    traceIds: z.array(z.string().regex(TRACE_ID).nullable()),
-    durations: z.array(z.int32().nonnegative().nullable()),
-    senderAt: z.array(z.int().nonnegative()),
-    senders: z.array(senderSchema),
-    factsAt: z.array(z.int().nonnegative()),
-    facts: z.array(factsSchema),
-  })
-  .refine(
-    ({ requestIds, times, coarse, traceIds, durations, senderAt, senders, factsAt, facts }) =>
-      [times, coarse, traceIds, durations, senderAt, factsAt].every(({ length }) => length === requestIds.length) &&
-      senderAt.every((at) => at < senders.length) &&
-      factsAt.every((at) => at < facts.length),
-    "needs columns of one length whose positions point into their lists",
-  );
-export type Columns = z.infer<typeof columnsSchema>;
+import type { Sighting } from "../sighting";
+import type { Columns } from "./schemas";
 
 export function toColumns(sightings: readonly Sighting[]): Columns {
   const senders = new Dictionary<Sighting["sender"]>();

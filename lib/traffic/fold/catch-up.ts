@@ -10,7 +10,7 @@ import { foldWindow } from "./fold-window";
 import { judgeConnections } from "./judge-pass";
 
 /** Hours are folded together while they hold no more sightings than this, which bounds memory. */
-const WINDOW_SIGHTINGS = 30_000;
+const WINDOW_SIGHTINGS = 15_000;
 const WINDOW_HOURS = 200;
 
 type OfType<Type extends OutboxEvent["type"]> = Owed<Extract<OutboxEvent, { type: Type }>>;

@@ -16,12 +16,14 @@ const isTraffic = ({ facts }: Sighting): boolean => facts.sources !== 0 && !fact
  * nearby: otherwise it is most likely that request again, under an id that does not join.
  */
 export function uncounted(requests: Sighting[]): Set<Sighting> {
+  const ignored = new Set(requests.filter((request) => !isTraffic(request)));
+  const lone = requests.filter(onlyWaf).sort((a, b) => a.time - b.time);
+  if (lone.length === 0) return ignored;
+
   const others = Float64Array.from(
     requests.filter((request) => isTraffic(request) && !onlyWaf(request)),
     ({ time }) => time,
   ).sort();
-  const lone = requests.filter(onlyWaf).sort((a, b) => a.time - b.time);
-  const ignored = new Set(requests.filter((request) => !isTraffic(request)));
   let next = 0;
   for (const request of lone) {
     while ((others[next] ?? Number.POSITIVE_INFINITY) < request.time - NEARBY) next++;
