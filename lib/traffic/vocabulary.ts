@@ -14,15 +14,6 @@ export type Fault = (typeof FAULTS)[number];
 export const FINDING_KINDS = ["blocked", "downgrade", "missingHeader", "fallback"] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];
 
-export const FAULT_TITLES: Record<Fault, string> = {
-  "-32020": "Header mismatch",
-  "-32021": "Missing capability",
-  "-32022": "Unsupported version",
-  otherVersionRefusals: "Other version refusals",
-  unknownMethod: "Unknown method",
-  unauthorised: "Authorisation failures",
-};
-
 export const FINDING_TITLES: Record<FindingKind, string> = {
   blocked: "Blocked",
   downgrade: "Downgrade",

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Clients" };
+
+export { ClientsScreen as default } from "@/components/clients/clients-screen";

@@ -1,0 +1,1 @@
+export { GatewayProvider as default } from "@/components/gateways/gateway-context";

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Requests" };
+
+export { RequestsScreen as default } from "@/components/requests/requests-screen";

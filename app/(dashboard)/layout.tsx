@@ -1,0 +1,11 @@
+import { headers } from "next/headers";
+import { redirect } from "next/navigation";
+import type { ReactNode } from "react";
+import { Shell } from "@/components/shell/shell";
+import { authenticate } from "@/lib/access/authenticate";
+
+export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const viewer = await authenticate(await headers());
+  if (!viewer) redirect("/sign-in");
+  return <Shell viewer={{ id: viewer.id, name: viewer.name, role: viewer.role }}>{children}</Shell>;
+}

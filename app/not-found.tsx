@@ -1,0 +1,13 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Doorway } from "@/components/access/doorway";
+
+export default function NotFound(): ReactNode {
+  return (
+    <Doorway title="There is no such page">
+      <Link href="/" className="link">
+        Go to the dashboard
+      </Link>
+    </Doorway>
+  );
+}

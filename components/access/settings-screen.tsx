@@ -1,0 +1,25 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { useMay } from "@/components/shell/viewer";
+import { Page } from "@/components/ui/page";
+import { getOpenApi } from "@/lib/http/schemas";
+import { PeopleCard } from "./people-card";
+import { TokensCard } from "./tokens-card";
+
+export function SettingsScreen(): ReactNode {
+  const isAdmin = useMay("administer");
+  return (
+    <Page
+      title="Settings"
+      actions={
+        <a href={getOpenApi.path} className="link">
+          OpenAPI document
+        </a>
+      }
+    >
+      <TokensCard />
+      {isAdmin && <PeopleCard />}
+    </Page>
+  );
+}

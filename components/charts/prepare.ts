@@ -1,0 +1,65 @@
+import type { Paint } from "@/components/ui/swatch";
+import { DAY, floorTo } from "@/lib/base/time";
+
+export interface Series extends Paint {
+  key: string;
+  title: string;
+}
+
+export interface Reading {
+  value: number;
+  /** The value as it is shown, with the counts behind a rate. */
+  text: string;
+}
+
+export interface Step {
+  start: number;
+  /** Missing where there is no data, which is not the same as zero. */
+  readings?: ReadonlyMap<string, Reading>;
+}
+
+export interface Marker {
+  at: number;
+  title: string;
+}
+
+export interface Timeline {
+  step: number;
+  series: Series[];
+  steps: Step[];
+  markers: Marker[];
+}
+
+const DAY_FORMAT = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
+const clock = (time: number): string => new Date(time).toISOString().slice(11, 16);
+
+export const tickLabel = (time: number): string => (time % DAY === 0 ? DAY_FORMAT.format(time) : clock(time));
+
+export function stepLabel(start: number, step: number, now: number): string {
+  const day = DAY_FORMAT.format(start);
+  const span =
+    step < DAY
+      ? `${day}, ${clock(start)} to ${clock(start + step)}`
+      : step === DAY
+        ? day
+        : `${day} to ${DAY_FORMAT.format(start + step - DAY)}`;
+  return `${span} UTC${start + step > now ? ", so far" : ""}`;
+}
+
+/** Midnights, where there are enough of them to find one's way by. */
+export function ticksOf({ steps }: Timeline): number[] {
+  const starts = steps.map(({ start }) => start);
+  const midnights = starts.filter((start) => start % DAY === 0);
+  return midnights.length >= 3 ? midnights : starts;
+}
+
+/** The markers in view, by the step that they fall in. */
+export function markersByStep({ step, steps, markers }: Timeline): Map<number, string> {
+  const starts = new Set(steps.map(({ start }) => start));
+  const titles = new Map<number, string>();
+  for (const { at, title } of markers) {
+    const start = floorTo(at, step);
+    if (starts.has(start)) titles.set(start, titles.has(start) ? "Several changes" : title);
+  }
+  return titles;
+}

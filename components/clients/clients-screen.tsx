@@ -1,0 +1,151 @@
+"use client";
+
+import Link from "next/link";
+import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import type { ReactNode } from "react";
+import { useView, type View } from "@/components/gateways/gateway-context";
+import { faultColumn } from "@/components/traffic/faults";
+import { Chip } from "@/components/traffic/filters";
+import { FindingBadges, severityOf } from "@/components/traffic/findings";
+import { SummaryPage } from "@/components/traffic/summary-page";
+import { UsageMix } from "@/components/traffic/versions";
+import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Input, Segmented } from "@/components/ui/form";
+import { Empty, Notice } from "@/components/ui/states";
+import { type Column, Table } from "@/components/ui/table";
+import { Ago, Muted } from "@/components/ui/text";
+import { sum } from "@/lib/base/collections";
+import { formatCount } from "@/lib/base/format";
+import { isModern } from "@/lib/protocol/versions";
+import { modernCalls } from "@/lib/traffic/headline";
+import type { ClientRow, Summary } from "@/lib/traffic/schemas";
+import { CLIENT_GROUPS } from "@/lib/traffic/vocabulary";
+import { ClientLink } from "./client-link";
+import { GROUPS, GroupBadge } from "./groups";
+
+const TABS = ["all", ...CLIENT_GROUPS] as const;
+
+const columnsFor = (href: View["href"]): Column<ClientRow>[] => [
+  {
+    title: "Client",
+    sortBy: ({ name }) => name,
+    cell: (client) => (
+      <>
+        <ClientLink client={client} />
+        <span className="-mt-0.5 block max-w-44 truncate text-muted text-xs">{client.builds.join(", ")}</span>
+      </>
+    ),
+  },
+  {
+    title: "Group",
+    sortBy: ({ group }) => CLIENT_GROUPS.indexOf(group),
+    cell: ({ group }) => <GroupBadge group={group} />,
+  },
+  {
+    title: "Versions",
+    sortBy: ({ workingCalls }) => modernCalls(workingCalls) / (sum(Object.values(workingCalls)) || 1),
+    cell: (client) => <UsageMix {...client} />,
+  },
+  {
+    title: "Requests",
+    numeric: true,
+    sortBy: ({ requests }) => requests,
+    cell: ({ id, requests }) => (
+      <Link href={href("/requests", { client: id })} className="quiet-link">
+        {formatCount(requests)}
+      </Link>
+    ),
+  },
+  ...(["-32020", "-32022"] as const).map((fault) =>
+    faultColumn<ClientRow>(fault, ({ id }) => href("/requests", { client: id, fault })),
+  ),
+  {
+    title: "Findings",
+    sortBy: (client) => -severityOf(client),
+    cell: ({ id, findings }) => (
+      <FindingBadges findings={findings} hrefOf={(finding) => href(`/clients/${id}`, { finding })} />
+    ),
+  },
+  {
+    title: "Owner",
+    sortBy: ({ owner }) => owner ?? "~",
+    className: "max-w-32 truncate",
+    cell: ({ owner }) => owner ?? <Muted>–</Muted>,
+  },
+  {
+    title: "Last seen",
+    numeric: true,
+    sortBy: ({ lastSeen }) => lastSeen,
+    cell: ({ lastSeen }) => <Ago time={lastSeen} />,
+  },
+];
+
+const mentions = ({ name, caller, owner, labels }: ClientRow, search: string): boolean =>
+  [name, caller, owner, ...Object.values(labels)].join(" ").toLowerCase().includes(search.trim().toLowerCase());
+
+const uses = ({ workingCalls, handshakes }: ClientRow, version: string): boolean =>
+  Object.hasOwn(workingCalls, version) || (!isModern(version) && Object.hasOwn(handshakes, version));
+
+function ClientsTable({ summary: { clients, clientCounts, coverage } }: { summary: Summary }): ReactNode {
+  const { href } = useView();
+  const [{ group, search, version }, set] = useQueryStates({
+    group: parseAsStringLiteral(TABS).withDefault("all"),
+    search: parseAsString.withDefault(""),
+    version: parseAsString,
+  });
+  const rows = clients.filter(
+    (client) =>
+      (group === "all" || client.group === group) && mentions(client, search) && (!version || uses(client, version)),
+  );
+  const tabs = TABS.map(
+    (tab) => [tab, `${tab === "all" ? "All" : GROUPS[tab].title} ${formatCount(clientCounts[tab])}`] as const,
+  );
+
+  return (
+    <>
+      {coverage.caller === 0 && (
+        <Notice>
+          No source shows callers, so legacy calls cannot be tied to a client: they are under “unidentified”, and legacy
+          clients show only their handshakes.
+        </Notice>
+      )}
+      <Card flush>
+        <div className="flex flex-wrap items-center gap-2 px-4 py-3">
+          <Segmented label="Group" value={group} options={tabs} onChange={(group) => set({ group })} />
+          {version && (
+            <Chip name="version" onRemove={() => set({ version: null })}>
+              {version}
+            </Chip>
+          )}
+          <p className="flex-1 text-muted text-xs">{group !== "all" && GROUPS[group].meaning}</p>
+          <Input
+            type="search"
+            aria-label="Search clients"
+            placeholder="Name, caller, owner or label"
+            className="w-60"
+            value={search}
+            onChange={({ target }) => set({ search: target.value })}
+          />
+        </div>
+        <Table
+          label="Clients"
+          columns={columnsFor(href)}
+          rows={rows}
+          keyOf={({ id }) => id}
+          empty={<Empty title="No client matches" action={<Button onClick={() => set(null)}>Show all</Button>} />}
+        />
+      </Card>
+      {clientCounts.all > clients.length && (
+        <Notice>
+          These are the busiest {formatCount(clients.length)} of {formatCount(clientCounts.all)} clients. Choose a
+          shorter range, or a label on the overview, to see others.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export function ClientsScreen(): ReactNode {
+  return <SummaryPage title="Clients">{(summary) => <ClientsTable summary={summary} />}</SummaryPage>;
+}

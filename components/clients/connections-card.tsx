@@ -1,0 +1,107 @@
+import clsx from "clsx";
+import Link from "next/link";
+import { parseAsStringLiteral, useQueryState } from "nuqs";
+import { Fragment, type ReactNode } from "react";
+import { useRead } from "@/components/api/hooks";
+import { useView } from "@/components/gateways/gateway-context";
+import { FindingBadge } from "@/components/traffic/findings";
+import { Card } from "@/components/ui/card";
+import { Segmented } from "@/components/ui/form";
+import { Empty, Loaded } from "@/components/ui/states";
+import { type Column, Table } from "@/components/ui/table";
+import { Muted } from "@/components/ui/text";
+import { formatMinute } from "@/lib/base/format";
+import { iso } from "@/lib/base/time";
+import { type ConnectionRow, type Figures, listConnections } from "@/lib/traffic/schemas";
+import { FINDING_KINDS, FINDING_TITLES } from "@/lib/traffic/vocabulary";
+
+function Story({ story }: Pick<ConnectionRow, "story">): ReactNode {
+  return story.map(({ text, failed }, i) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: a beat is nothing but its place in the story
+    <Fragment key={i}>
+      {i > 0 && <Muted> → </Muted>}
+      <span className={clsx("whitespace-nowrap", failed && "font-medium text-bad")}>{text}</span>
+    </Fragment>
+  ));
+}
+
+export function ConnectionsCard({
+  clientId,
+  findings,
+}: {
+  clientId: number;
+  findings: Figures["findings"];
+}): ReactNode {
+  const { params, query, href } = useView();
+  const [finding, setFinding] = useQueryState("finding", parseAsStringLiteral(FINDING_KINDS));
+  const connections = useRead(listConnections, {
+    params: { ...params, clientId },
+    query: { ...query, finding: finding ?? undefined, limit: 100 },
+  });
+
+  const columns: Column<ConnectionRow>[] = [
+    { title: "Opened (UTC)", className: "whitespace-nowrap", cell: ({ openedAt }) => formatMinute(openedAt) },
+    {
+      title: "Sequence",
+      className: "w-full min-w-72",
+      cell: ({ id, story, openedAt, lastAt }) => (
+        <Link
+          href={href("/requests", {
+            client: clientId,
+            connection: id,
+            from: iso(Date.parse(openedAt) - 1000),
+            to: iso(Date.parse(lastAt) + 1000),
+          })}
+          className="quiet-link font-mono text-xs"
+        >
+          <Story story={story} />
+        </Link>
+      ),
+    },
+    {
+      title: "Finding",
+      cell: (row) => (
+        <span className="flex gap-1">
+          {row.findings.map((kind) => (
+            <FindingBadge key={kind} kind={kind} />
+          ))}
+        </span>
+      ),
+    },
+    { title: "Build", className: "max-w-28 truncate", cell: ({ build }) => build },
+    {
+      title: "Caller",
+      className: "max-w-52 truncate",
+      cell: ({ caller }) => <span title={caller ?? ""}>{caller}</span>,
+    },
+  ];
+  const kinds = FINDING_KINDS.filter((kind) => findings[kind] || kind === finding);
+  const filter = kinds.length > 0 && (
+    <Segmented
+      label="Finding"
+      value={finding ?? "all"}
+      options={[["all", "All"], ...kinds.map((kind) => [kind, FINDING_TITLES[kind]] as const)]}
+      onChange={(kind) => setFinding(kind === "all" ? null : kind)}
+    />
+  );
+  return (
+    <Card title="Connections" hint="The latest 100" actions={filter} flush>
+      <Loaded query={connections} height={280}>
+        {(data) => (
+          <Table
+            label="Connections"
+            columns={columns}
+            rows={data.connections}
+            keyOf={({ id }) => id}
+            pageSize={6}
+            empty={
+              <Empty title="No connections in this range">
+                Connections show where a source names the caller, as CloudTrail does.
+              </Empty>
+            }
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}

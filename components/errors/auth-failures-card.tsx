@@ -1,0 +1,69 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useRead } from "@/components/api/hooks";
+import { useView } from "@/components/gateways/gateway-context";
+import type { Filters } from "@/components/traffic/filters";
+import { Card } from "@/components/ui/card";
+import { Empty, Loaded } from "@/components/ui/states";
+import { type Column, Table } from "@/components/ui/table";
+import { Ago, Mono, Muted } from "@/components/ui/text";
+import type { Reply } from "@/lib/base/contract";
+import { formatCount } from "@/lib/base/format";
+import { getAuthFailures } from "@/lib/traffic/schemas";
+
+type Row = Reply<typeof getAuthFailures>["rows"][number];
+
+const CAUSES: Record<string, string> = {
+  missingToken: "No token",
+  invalidToken: "Invalid token",
+  expiredToken: "Expired token",
+  insufficientScope: "Too little scope",
+  policyDenied: "Denied by policy",
+  wafBlocked: "Blocked by WAF",
+  unauthenticated: "401, no reason logged",
+  forbidden: "403, no reason logged",
+};
+
+export function AuthFailuresCard({ filters: { client, label } }: { filters: Filters }): ReactNode {
+  const { params, query, href } = useView();
+  const failures = useRead(getAuthFailures, { params, query: { ...query, client, label } });
+  const columns: Column<Row>[] = [
+    { title: "Cause", className: "font-medium", cell: ({ cause }) => CAUSES[cause] ?? cause },
+    {
+      title: "Issuer",
+      className: "max-w-96 truncate",
+      cell: ({ issuer }) => (issuer ? <Mono>{issuer}</Mono> : <Muted>Not logged</Muted>),
+    },
+    {
+      title: "Requests",
+      numeric: true,
+      sortBy: ({ count }) => count,
+      cell: ({ count }) => (
+        <Link href={href("/requests", { client, label, fault: "unauthorised" })} className="quiet-link">
+          {formatCount(count)}
+        </Link>
+      ),
+    },
+    { title: "Clients", numeric: true, cell: ({ clients }) => formatCount(clients) },
+    { title: "Last time", numeric: true, sortBy: ({ lastAt }) => lastAt, cell: ({ lastAt }) => <Ago time={lastAt} /> },
+  ];
+  return (
+    <Card
+      title="Authorisation failures"
+      hint="By cause and issuer. AWS logs no issuer for a token that it refuses"
+      flush
+    >
+      <Loaded query={failures}>
+        {({ rows }) => (
+          <Table
+            label="Authorisation failures"
+            columns={columns}
+            rows={rows}
+            keyOf={({ cause, issuer }) => `${cause} ${issuer}`}
+            empty={<Empty title="None seen in this range" />}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}

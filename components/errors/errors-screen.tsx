@@ -1,0 +1,67 @@
+"use client";
+
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useView } from "@/components/gateways/gateway-context";
+import { BreakdownCard } from "@/components/traffic/breakdown-card";
+import { FaultRatesCard, FindingsCard } from "@/components/traffic/chart-cards";
+import { FAULT_LOOKS, rateOf } from "@/components/traffic/faults";
+import type { Filters } from "@/components/traffic/filters";
+import { SummaryPage } from "@/components/traffic/summary-page";
+import { Swatch } from "@/components/ui/swatch";
+import { formatCount, formatShare } from "@/lib/base/format";
+import type { Summary } from "@/lib/traffic/schemas";
+import { FAULTS, type Fault } from "@/lib/traffic/vocabulary";
+import { AuthFailuresCard } from "./auth-failures-card";
+
+function FaultTile({ fault, summary, filters }: { fault: Fault; summary: Summary; filters: Filters }): ReactNode {
+  const rate = rateOf(summary, fault);
+  const counts = summary.faults[fault];
+  return (
+    <Link
+      href={useView().href("/requests", { ...filters, fault })}
+      className="rounded-lg border bg-surface p-3.5 hover:border-muted/50"
+    >
+      <p className="flex items-center gap-1.5 font-medium">
+        <Swatch paint={FAULT_LOOKS[fault]} />
+        {FAULT_LOOKS[fault].short}
+      </p>
+      <p className="text-muted text-xs">{FAULT_LOOKS[fault].meaning}</p>
+      <p className="mt-2 font-semibold text-xl tracking-tight">
+        {rate ? formatShare(rate.count, rate.of) : <span className="text-muted">Not visible</span>}
+      </p>
+      <p className="text-muted text-xs">
+        {rate ? `${formatCount(rate.count)} of ${formatCount(rate.of)}` : "No source shows it"}
+      </p>
+      {counts && (
+        <p className="text-muted text-xs">
+          {counts.followed > 0
+            ? `${formatShare(counts.recovered, counts.followed)} recovered by retry`
+            : "Retries not visible"}
+        </p>
+      )}
+    </Link>
+  );
+}
+
+export function ErrorsScreen(): ReactNode {
+  return (
+    <SummaryPage title="Errors">
+      {(summary, filters) => (
+        <>
+          <div className="grid grid-cols-2 gap-3 md:grid-cols-3 xl:grid-cols-6">
+            {FAULTS.map((fault) => (
+              <FaultTile key={fault} fault={fault} summary={summary} filters={filters} />
+            ))}
+          </div>
+          <div className="grid gap-4 xl:grid-cols-2">
+            <FaultRatesCard filters={filters} coverage={summary.coverage} />
+            <FindingsCard filters={filters} coverage={summary.coverage} />
+          </div>
+          <BreakdownCard summary={summary} focus="faults" />
+          <AuthFailuresCard filters={filters} />
+        </>
+      )}
+    </SummaryPage>
+  );
+}

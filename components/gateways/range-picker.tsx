@@ -1,0 +1,88 @@
+import { Calendar, ZoomOut } from "lucide-react";
+import { Popover } from "radix-ui";
+import { type ReactNode, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Field, Form, Input } from "@/components/ui/form";
+import { Ago } from "@/components/ui/text";
+import { formatMinute } from "@/lib/base/format";
+import { ceilTo, floorTo, HOUR, iso, type Range } from "@/lib/base/time";
+import { useView } from "./gateway-context";
+import { PRESETS, type Preset } from "./range";
+
+const shortTime = (time: number): string => formatMinute(time).replace(" 00:00", "");
+
+export function RangePicker(): ReactNode {
+  const { gateway, range, choice, setRange } = useView();
+  const [isOpen, setOpen] = useState(false);
+  const [error, setError] = useState<Error | null>(null);
+  const length = range.to - range.from;
+
+  function choose(chosen: Range | Preset | null): void {
+    const isBackwards = typeof chosen === "object" && chosen !== null && !(chosen.from < chosen.to);
+    setError(isBackwards ? new Error("The start must come before the end.") : null);
+    if (isBackwards) return;
+    setRange(chosen);
+    setOpen(false);
+  }
+
+  return (
+    <>
+      {gateway.lastAt && (
+        <span className="text-muted text-xs max-lg:hidden">
+          Latest request <Ago time={gateway.lastAt} />
+        </span>
+      )}
+      <Popover.Root open={isOpen} onOpenChange={setOpen}>
+        <Popover.Trigger asChild>
+          <Button>
+            <Calendar />
+            {choice.last ? PRESETS[choice.last].title : `${shortTime(range.from)} to ${shortTime(range.to)} UTC`}
+          </Button>
+        </Popover.Trigger>
+        <Popover.Portal>
+          <Popover.Content
+            aria-label="Time range"
+            align="end"
+            sideOffset={6}
+            className="z-30 flex gap-3 rounded-lg border bg-surface p-3 shadow-xl"
+          >
+            <div className="flex flex-col border-r pr-3">
+              {[null, ...(Object.keys(PRESETS) as Preset[])].map((preset) => (
+                <Button key={preset} look="ghost" className="justify-start" onClick={() => choose(preset)}>
+                  {preset ? PRESETS[preset].title : "Latest data"}
+                </Button>
+              ))}
+            </div>
+            <Form
+              write={{ isPending: false, error }}
+              submit="Apply"
+              onSubmit={({ text }) =>
+                choose({ from: Date.parse(`${text("from")}Z`), to: Date.parse(`${text("to")}Z`) })
+              }
+            >
+              <Field label="From (UTC)">
+                <Input name="from" type="datetime-local" required defaultValue={iso(range.from).slice(0, 16)} />
+              </Field>
+              <Field label="To (UTC)">
+                <Input name="to" type="datetime-local" required defaultValue={iso(range.to).slice(0, 16)} />
+              </Field>
+            </Form>
+          </Popover.Content>
+        </Popover.Portal>
+      </Popover.Root>
+      {choice.from && (
+        <Button
+          aria-label="Zoom out"
+          onClick={() =>
+            setRange({
+              from: floorTo(range.from - length, HOUR),
+              to: ceilTo(Math.min(range.to + length, Math.max(Date.now(), range.to)), HOUR),
+            })
+          }
+        >
+          <ZoomOut />
+        </Button>
+      )}
+    </>
+  );
+}

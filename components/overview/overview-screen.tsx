@@ -1,0 +1,36 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { BlindSpots } from "@/components/traffic/blind-spots";
+import { BreakdownCard } from "@/components/traffic/breakdown-card";
+import { AdoptionCard, FaultRatesCard, FindingsCard } from "@/components/traffic/chart-cards";
+import { SummaryPage } from "@/components/traffic/summary-page";
+import { headline } from "@/lib/traffic/headline";
+import { AttentionCard } from "./attention-card";
+import { VersionsCard } from "./versions-card";
+
+export function OverviewScreen(): ReactNode {
+  return (
+    <SummaryPage title="Overview">
+      {(summary, filters) => {
+        const [adoption, clients] = headline(summary);
+        return (
+          <>
+            <p className="text-pretty py-1 font-medium text-xl tracking-tight">
+              {adoption} <span className="text-muted">{clients}</span>
+            </p>
+            <AdoptionCard title="Adoption" filters={filters} measures={["workingCalls", "clients"]} />
+            <div className="grid gap-4 xl:grid-cols-2">
+              <VersionsCard summary={summary} filters={filters} />
+              <AttentionCard summary={summary} />
+              <FaultRatesCard filters={filters} coverage={summary.coverage} />
+              <FindingsCard filters={filters} coverage={summary.coverage} />
+            </div>
+            <BlindSpots coverage={summary.coverage} />
+            <BreakdownCard summary={summary} focus="adoption" />
+          </>
+        );
+      }}
+    </SummaryPage>
+  );
+}

@@ -1,0 +1,63 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useView } from "@/components/gateways/gateway-context";
+import type { Filters } from "@/components/traffic/filters";
+import { Version } from "@/components/traffic/versions";
+import { Card } from "@/components/ui/card";
+import { Empty } from "@/components/ui/states";
+import { type Column, Table } from "@/components/ui/table";
+import { Ago, Muted } from "@/components/ui/text";
+import { sum, unique } from "@/lib/base/collections";
+import { formatCount, formatShare } from "@/lib/base/format";
+import { byNewest } from "@/lib/protocol/versions";
+import type { Summary } from "@/lib/traffic/schemas";
+
+export function VersionsCard({ summary, filters }: { summary: Summary; filters: Filters }): ReactNode {
+  const { gateway, href } = useView();
+  const served = gateway.revisions.at(-1)?.supportedVersions;
+  const uses = new Map(summary.versions.map((use) => [use.version, use]));
+  const calls = new Map(Object.entries(summary.workingCalls));
+  const total = sum(calls.values());
+
+  const columns: Column<string>[] = [
+    { title: "Version", cell: (version) => <Version version={version} /> },
+    {
+      title: "Working calls",
+      numeric: true,
+      cell: (version) => (
+        <Link href={href("/requests", { ...filters, version, role: "working" })} className="quiet-link">
+          {formatShare(calls.get(version) ?? 0, total)}{" "}
+          <span className="text-muted text-xs">({formatCount(calls.get(version) ?? 0)})</span>
+        </Link>
+      ),
+    },
+    {
+      title: "Clients",
+      numeric: true,
+      cell: (version) => (
+        <Link href={href("/clients", { ...filters, version })} className="quiet-link px-2 py-1">
+          {formatCount(uses.get(version)?.clients ?? 0)}
+        </Link>
+      ),
+    },
+    {
+      title: "Last use",
+      numeric: true,
+      cell: (version) => {
+        const use = uses.get(version);
+        return use ? <Ago time={use.lastUsedAt} /> : <Muted>Not seen</Muted>;
+      },
+    },
+  ];
+  return (
+    <Card title="Versions" hint={served ? "Served now, or used in this range" : "Used in this range"} flush>
+      <Table
+        label="Versions"
+        columns={columns}
+        rows={unique([...(served ?? []), ...uses.keys()]).sort(byNewest)}
+        keyOf={(version) => version}
+        empty={<Empty title="No version was used in this range" />}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,59 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import type { Column } from "@/components/ui/table";
+import { Muted } from "@/components/ui/text";
+import { formatCount, formatShare } from "@/lib/base/format";
+import type { Figures } from "@/lib/traffic/schemas";
+import type { Fault } from "@/lib/traffic/vocabulary";
+
+export const FAULT_LOOKS: Record<Fault, { short: string; meaning: string; colour: string }> = {
+  "-32020": { short: "-32020", meaning: "Header mismatch", colour: "var(--series-pink)" },
+  "-32021": { short: "-32021", meaning: "Missing capability", colour: "var(--series-teal)" },
+  "-32022": { short: "-32022", meaning: "Unsupported version", colour: "var(--series-red)" },
+  otherVersionRefusals: {
+    short: "Other refusals",
+    meaning: "Of a version, by other codes",
+    colour: "var(--series-purple)",
+  },
+  unknownMethod: { short: "Unknown method", meaning: "-32601", colour: "var(--series-grey)" },
+  unauthorised: { short: "Authorisation", meaning: "Tokens, policy and WAF", colour: "var(--ink)" },
+};
+
+/** Application logs have no codes, but their text does show these two. */
+const SHOWN_BY_TEXT: readonly Fault[] = ["otherVersionRefusals", "unauthorised"];
+
+/** Out of the requests for which this fault would have shown. Nothing, if there are none. */
+export function rateOf(
+  { faults, requests, codeVisible }: Figures,
+  fault: Fault,
+): { count: number; of: number } | undefined {
+  const count = faults[fault]?.count ?? 0;
+  const of = SHOWN_BY_TEXT.includes(fault) && (count > 0 || codeVisible > 0) ? requests : codeVisible;
+  return of > 0 ? { count, of } : undefined;
+}
+
+export function faultColumn<Row extends Figures>(fault: Fault, hrefOf: (row: Row) => string | undefined): Column<Row> {
+  function cell(row: Row): ReactNode {
+    const rate = rateOf(row, fault);
+    if (!rate) return <span className="text-muted text-xs">not visible</span>;
+    if (rate.count === 0) return <Muted>0</Muted>;
+    const href = hrefOf(row);
+    const text = (
+      <>
+        {formatShare(rate.count, rate.of)} <span className="text-muted text-xs">({formatCount(rate.count)})</span>
+      </>
+    );
+    return href ? (
+      <Link href={href} className="quiet-link">
+        {text}
+      </Link>
+    ) : (
+      text
+    );
+  }
+  const sortBy = (row: Row): number => {
+    const rate = rateOf(row, fault);
+    return rate ? rate.count / rate.of : -1;
+  };
+  return { title: FAULT_LOOKS[fault].short, numeric: true, sortBy, cell };
+}

@@ -1,0 +1,56 @@
+import { X } from "lucide-react";
+import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
+import type { ReactNode } from "react";
+import { useRead } from "@/components/api/hooks";
+import { Button } from "@/components/ui/button";
+import { Muted } from "@/components/ui/text";
+import { clientTitle, getClient } from "@/lib/clients/schemas";
+import type { BreakdownRow } from "@/lib/traffic/schemas";
+
+export type Filters = NonNullable<BreakdownRow["filter"]>;
+
+const PARSERS = {
+  client: parseAsInteger,
+  label: parseAsString,
+  build: parseAsString,
+  method: parseAsString,
+  tool: parseAsString,
+};
+
+/** The filters in the URL. */
+export function useFilters(): [Filters, (changes: { [Name in keyof Filters]?: Filters[Name] | null }) => unknown] {
+  const [given, set] = useQueryStates(PARSERS, { history: "push" });
+  return [Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)), set];
+}
+
+export function Chip({
+  name,
+  onRemove,
+  children,
+}: {
+  name: string;
+  onRemove(): unknown;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <Button onClick={onRemove} title={`Remove the ${name} filter`}>
+      <Muted>{name}</Muted>
+      <span className="max-w-56 truncate">{children || "(none)"}</span>
+      <X />
+    </Button>
+  );
+}
+
+function ClientTitle({ clientId }: { clientId: number }): ReactNode {
+  const { data } = useRead(getClient, { params: { clientId } });
+  return data ? clientTitle(data) : "…";
+}
+
+export function FilterChips(): ReactNode {
+  const [filters, set] = useFilters();
+  return Object.entries(filters).map(([name, value]) => (
+    <Chip key={name} name={name} onRemove={() => set({ [name]: null })}>
+      {typeof value === "number" ? <ClientTitle clientId={value} /> : value}
+    </Chip>
+  ));
+}

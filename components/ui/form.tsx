@@ -1,0 +1,107 @@
+import clsx from "clsx";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { Button, type Look } from "./button";
+import { Failure } from "./states";
+
+const CONTROL = "min-w-0 rounded-md border bg-surface px-2.5 placeholder:text-muted";
+
+export const Input = ({ className, ...props }: ComponentProps<"input">): ReactNode => (
+  <input className={clsx(CONTROL, "h-8", className)} {...props} />
+);
+
+export const Select = ({ className, ...props }: ComponentProps<"select">): ReactNode => (
+  <select className={clsx(CONTROL, "h-8 px-1.5", className)} {...props} />
+);
+
+export const TextArea = ({ className, ...props }: ComponentProps<"textarea">): ReactNode => (
+  <textarea rows={3} className={clsx(CONTROL, "py-1.5", className)} {...props} />
+);
+
+export function Field({ label, hint, children }: { label: string; hint?: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="flex min-w-0 flex-1 flex-col gap-1">
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children */}
+      <label className="flex flex-col gap-1">
+        <span className="font-medium">{label}</span>
+        {children}
+      </label>
+      {hint && <p className="text-muted text-xs">{hint}</p>}
+    </div>
+  );
+}
+
+export function Check({ children, ...props }: ComponentProps<"input">): ReactNode {
+  return (
+    <label className="flex min-h-6 items-start gap-2">
+      <input type="checkbox" className="mt-0.5 size-4 shrink-0 accent-accent" {...props} />
+      <span>{children}</span>
+    </label>
+  );
+}
+
+export interface Entries {
+  /** Trimmed, and empty if the field is missing. */
+  text(name: string): string;
+  has(name: string): boolean;
+  data: FormData;
+}
+
+interface FormProps {
+  onSubmit(entries: Entries): void;
+  write: { isPending: boolean; error: Error | null };
+  submit: string;
+  look?: Look;
+  disabled?: boolean;
+  children?: ReactNode;
+}
+
+export function Form({ onSubmit, write, submit, look = "primary", disabled, children }: FormProps): ReactNode {
+  return (
+    // POST, so that a form sent before its script has loaded puts no password in the URL.
+    <form
+      method="post"
+      className="flex flex-col gap-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const data = new FormData(event.currentTarget);
+        onSubmit({ data, text: (name) => String(data.get(name) ?? "").trim(), has: (name) => data.has(name) });
+      }}
+    >
+      {children}
+      <Failure error={write.error} />
+      <Button type="submit" look={look} disabled={disabled || write.isPending} className="mt-1 self-end">
+        {write.isPending ? "Working…" : submit}
+      </Button>
+    </form>
+  );
+}
+
+interface SegmentedProps<Value extends string> {
+  label: string;
+  value: Value;
+  options: readonly (readonly [value: Value, title: ReactNode])[];
+  onChange(value: Value): unknown;
+}
+
+export function Segmented<Value extends string>({ label, value, options, onChange }: SegmentedProps<Value>): ReactNode {
+  const name = useId();
+  return (
+    <fieldset aria-label={label} className="flex min-w-0 flex-wrap rounded-md bg-raised p-0.5">
+      {options.map(([option, title]) => (
+        <label
+          key={option}
+          className="relative flex h-7 items-center gap-1.5 rounded px-2.5 font-medium text-muted has-checked:bg-surface has-checked:text-ink has-checked:shadow-sm has-focus-visible:outline-2"
+        >
+          <input
+            type="radio"
+            name={name}
+            checked={option === value}
+            onChange={() => onChange(option)}
+            className="absolute inset-0 size-full cursor-pointer opacity-0"
+          />
+          {title}
+        </label>
+      ))}
+    </fieldset>
+  );
+}

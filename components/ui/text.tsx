@@ -1,0 +1,64 @@
+"use client";
+
+import { Check, Copy } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { formatDay } from "@/lib/base/format";
+import { DAY, HOUR, MINUTE } from "@/lib/base/time";
+
+function relative(time: number): string {
+  const distance = Math.abs(Date.now() - time);
+  if (distance < MINUTE) return "just now";
+  if (distance > 45 * DAY) return formatDay(time);
+  const [step, unit] = distance < HOUR ? [MINUTE, "min"] : distance < 2 * DAY ? [HOUR, "h"] : [DAY, "days"];
+  const amount = `${Math.floor(distance / step)} ${unit}`;
+  return time < Date.now() ? `${amount} ago` : `in ${amount}`;
+}
+
+export function Ago({ time }: { time: string }): ReactNode {
+  return (
+    <time dateTime={time} title={`${time.slice(0, 19).replace("T", " ")} UTC`} className="whitespace-nowrap">
+      {relative(Date.parse(time))}
+    </time>
+  );
+}
+
+export const Muted = ({ children }: { children: ReactNode }): ReactNode => (
+  <span className="text-muted">{children}</span>
+);
+
+export const Mono = ({ children }: { children: ReactNode }): ReactNode => (
+  <span className="font-mono text-xs">{children}</span>
+);
+
+export function CopyButton({ text }: { text: string }): ReactNode {
+  const [copied, setCopied] = useState(false);
+  return (
+    <button
+      type="button"
+      aria-label={copied ? "Copied" : "Copy"}
+      className="inline-grid size-6 shrink-0 place-items-center rounded text-muted hover:bg-raised hover:text-ink"
+      onClick={() => navigator.clipboard?.writeText(text).then(() => setCopied(true))}
+      onBlur={() => setCopied(false)}
+    >
+      {copied ? <Check className="size-3.5" /> : <Copy className="size-3.5" />}
+    </button>
+  );
+}
+
+export function Copyable({ text }: { text: string }): ReactNode {
+  return (
+    <span className="-my-1 inline-flex items-center gap-1 break-all">
+      <Mono>{text}</Mono>
+      <CopyButton text={text} />
+    </span>
+  );
+}
+
+export function CodeBlock({ text }: { text: string }): ReactNode {
+  return (
+    <div className="flex items-start gap-2 rounded-md border bg-page py-1.5 pr-1.5 pl-3 text-left">
+      <pre className="min-w-0 flex-1 whitespace-pre-wrap break-all py-1 font-mono text-xs">{text}</pre>
+      <CopyButton text={text} />
+    </div>
+  );
+}
