@@ -102,8 +102,8 @@ export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNod
   const { resolvedTheme, setTheme } = useTheme();
   return (
     <ViewerContext value={viewer}>
-      <div className="min-h-screen md:flex">
-        <aside className="top-0 flex shrink-0 flex-wrap items-center gap-3 bg-surface p-3 max-md:border-b md:sticky md:h-screen md:w-56 md:flex-col md:flex-nowrap md:items-stretch md:border-r">
+      <div className="min-h-screen bg-surface md:flex">
+        <aside className="top-0 flex shrink-0 flex-wrap items-center gap-3 bg-surface p-3 max-md:border-b md:sticky md:h-screen md:w-56 md:flex-col md:flex-nowrap md:items-stretch">
           <Link href="/" className="px-2 py-1.5">
             <Logo />
           </Link>
@@ -136,7 +136,7 @@ export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNod
             </Button>
           </div>
         </aside>
-        <main className="min-w-0 flex-1">{children}</main>
+        <main className="min-h-screen min-w-0 flex-1 bg-page md:border-l">{children}</main>
       </div>
     </ViewerContext>
   );

@@ -12,7 +12,7 @@ export function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
     <div className="min-w-0">
       <p>
         {plural(records, "record")}: {formatCount(accepted)} accepted
-        {skipped > 0 && `, ${formatCount(skipped)} skipped as no MCP traffic`}
+        {skipped > 0 && `, ${formatCount(skipped)} skipped as no MCP request`}
         {rejected > 0 && <span className="text-bad">, {formatCount(rejected)} rejected</span>}
       </p>
       {first && last && (

@@ -9,7 +9,7 @@ import { FINDING_KINDS, FINDING_TITLES, type FindingKind } from "@/lib/traffic/v
 
 export const FINDING_LOOKS: Record<FindingKind, { tone: Tone; icon: LucideIcon; colour: string }> = {
   blocked: { tone: "bad", icon: Ban, colour: "var(--series-red)" },
-  downgrade: { tone: "warn", icon: ArrowDownRight, colour: "var(--series-pink)" },
+  downgrade: { tone: "warn", icon: ArrowDownRight, colour: "var(--series-amber)" },
   missingHeader: { tone: "accent", icon: FileQuestion, colour: "var(--series-purple)" },
   fallback: { tone: "neutral", icon: CornerDownRight, colour: "var(--series-grey)" },
 };

@@ -58,6 +58,6 @@ export async function clientActivity(gatewayId: string, filter: Filter): Promise
       return use ? { ...deprecation, lastSeen: iso(use.last) } : [];
     }),
     ...seenWith,
-    diagnoses: diagnose(inScope(scope, cells.finding), seenWith, groupOf(usage) === "legacyOnly"),
+    diagnoses: diagnose(inScope(scope, cells.finding), seenWith, groupOf(usage)),
   };
 }

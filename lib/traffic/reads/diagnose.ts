@@ -3,7 +3,7 @@ import { iso } from "@/lib/base/time";
 import type { Kinds } from "../rollups/dimensions";
 import type { Cell } from "../rollups/tally";
 import type { Diagnosis } from "../schemas";
-import { FINDING_KINDS, type FindingKind } from "../vocabulary";
+import { type ClientGroup, FINDING_KINDS, type FindingKind } from "../vocabulary";
 import { latest } from "./figures";
 
 type Advice = Pick<Diagnosis, "title" | "cause" | "fix">;
@@ -140,8 +140,12 @@ function advise(kind: FindingKind, cause: string, traits: Traits): Advice {
 }
 
 /** Likely causes, worst first. */
-export function diagnose(findings: Cell<Kinds["finding"]>[], traits: Traits, isLegacyOnly: boolean): Diagnosis[] {
-  const groups = groupBy(findings, ({ kind: { kind, cause } }) => `${kind} ${advise(kind, cause, traits).title}`);
+export function diagnose(findings: Cell<Kinds["finding"]>[], traits: Traits, group: ClientGroup): Diagnosis[] {
+  // Having been ready to move is no news once it has moved, or failed to.
+  const troubleAt = latest(findings, ({ kind }) => kind === "blocked" || kind === "downgrade")?.last ?? 0;
+  const isReady = group !== "modern" && (latest(findings, ({ kind }) => kind === "fallback")?.last ?? 0) > troubleAt;
+  const current = findings.filter(({ kind }) => isReady || kind.kind !== "fallback");
+  const groups = groupBy(current, ({ kind: { kind, cause } }) => `${kind} ${advise(kind, cause, traits).title}`);
   const diagnoses = [...groups.values()]
     .map((cells) => {
       const { kind, cause } = itemAt(cells, 0).kind;
@@ -151,7 +155,7 @@ export function diagnose(findings: Cell<Kinds["finding"]>[], traits: Traits, isL
     .sort(
       (a, b) => FINDING_KINDS.indexOf(a.finding) - FINDING_KINDS.indexOf(b.finding) || b.connections - a.connections,
     );
-  if (!isLegacyOnly) return diagnoses;
+  if (group !== "legacyOnly") return diagnoses;
   const neverAsks = {
     title: "It never asks for 2026-07-28",
     cause: "It opens every connection with a legacy handshake.",

@@ -1,0 +1,16 @@
+import { invite, join } from "@/lib/access/invitations";
+import { issueToken } from "@/lib/access/tokens";
+import { TESTER, uniqueName } from "./kit";
+
+export const PASSWORD = "a long enough password";
+
+export async function newUser(role) {
+  const secret = (await invite(TESTER, role)).path.split("#")[1];
+  const user = await join({
+    secret,
+    name: uniqueName(role),
+    email: `${uniqueName(role)}@example.com`,
+    password: PASSWORD,
+  });
+  return { ...user, secret, token: (await issueToken(user, "test")).secret };
+}

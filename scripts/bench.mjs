@@ -1,0 +1,9 @@
+import { build, run } from "./prepare.mjs";
+
+await build();
+run(
+  `tsx bench/run.ts ${process.argv
+    .slice(2)
+    .map((flag) => JSON.stringify(flag))
+    .join(" ")}`,
+);
