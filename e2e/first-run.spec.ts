@@ -107,7 +107,7 @@ test("from the first sign-in, through an upload, to the cause of a downgrade", a
     await page.getByRole("button", { name: "Edit" }).click();
     await page.getByLabel("Owner").fill("<b>Returns</b> team");
     await page.getByLabel("team", { exact: true }).fill("after-sales");
-    await page.getByLabel("Expected version").selectOption("2026-07-28");
+    await page.getByRole("combobox", { name: "Expected version" }).selectOption("2026-07-28");
     await expectAccessible(page);
     await page.getByRole("button", { name: "Save" }).click();
     await expect(page.getByRole("region", { name: "Profile" })).toContainText("<b>Returns</b> team");

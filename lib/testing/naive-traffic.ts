@@ -23,7 +23,8 @@ const handshakesOf = (connection) => connection.calls.filter((call) => call.mess
 const discovered = (connection) =>
   connection.calls.some((call) => call.message.method === "server/discover" && call.status === 200);
 const admits = (connection, era) =>
-  handshakesOf(connection).length > 0 ? era === "legacy" || discovered(connection) : era === eraOf(connection.calls[0]);
+  (era === "modern" && discovered(connection)) ||
+  era === (handshakesOf(connection).length > 0 ? "legacy" : eraOf(connection.calls[0]));
 
 function connectionFor(call, connections) {
   const app = appOf(call);
