@@ -20,8 +20,8 @@ const appOf = ({ message: { params } }) => {
 };
 
 const handshakesOf = (connection) => connection.calls.filter((call) => call.message.method === "initialize");
-const discovered = (connection) =>
-  connection.calls.some((call) => call.message.method === "server/discover" && call.status === 200);
+const isDiscovery = (call) => call.message.method === "server/discover" && call.status === 200;
+const discovered = (connection) => connection.calls.some(isDiscovery);
 const admits = (connection, era) =>
   (era === "modern" && discovered(connection)) ||
   era === (handshakesOf(connection).length > 0 ? "legacy" : eraOf(connection.calls[0]));
@@ -89,16 +89,9 @@ function findingsOf(connection, requests, served) {
   if (isBlocked(connection)) return [...findings, "blocked"];
   if (!negotiated) return findings;
 
-  const bothAt = Math.max(
-    handshakesOf(connection)[0]?.time,
-    calls.find((call) => call.message.method === "server/discover" && call.status === 200)?.time,
-  );
-  const stepHours = calls
-    .filter((call) => isOpener(call) && call.time >= bothAt)
-    .map((call) => Math.floor(call.time / HOUR));
+  const bothAt = Math.max(calls.find(answerOf)?.time, calls.find(isDiscovery)?.time);
   const replicaWorked = requests.some(
-    ({ call }) =>
-      modernWork(call) && keyOf(call) === key && call.time > bothAt && stepHours.includes(Math.floor(call.time / HOUR)),
+    ({ call }) => modernWork(call) && keyOf(call) === key && call.time > bothAt && call.time <= first.time + HOUR,
   );
   if (answered && discovered(connection) && (calls.some(modernWork) || replicaWorked)) return findings;
 

@@ -26,13 +26,13 @@ export class Linker {
   private readonly worked = new Set<Connection>();
   /** Per key, when each version was last the answer to a handshake. */
   private readonly answers = new Map<string, Map<string, number>>();
+  /** Per key, connections that went on to a handshake although their discovery succeeded. */
+  private readonly abandonedDiscoveries = new Map<string, Set<Connection>>();
 
   private hour = 0;
   private lastId = 0;
   private segments = new Map<Connection, Segment>();
   private unconnected = new Map<string, Connection>();
-  /** Per key, connections that went on to a handshake although their discovery succeeded. */
-  private abandonedDiscoveries = new Map<string, Connection[]>();
 
   /** @param earlier The latest segment of every connection of the hour before `from`, and of any older ones. */
   constructor(from: number, earlier: Segment[]) {
@@ -42,6 +42,7 @@ export class Linker {
       const connection = { ...segment.connection };
       this.remember(connection);
       if (segment.activity.calls > 0) this.worked.add(connection);
+      if (segment.activity.modernCall) this.abandonedDiscoveries.get(keyOf(connection) ?? "")?.delete(connection);
     }
   }
 
@@ -56,7 +57,6 @@ export class Linker {
     this.lastId = 0;
     this.segments = new Map();
     this.unconnected = new Map();
-    this.abandonedDiscoveries = new Map();
 
     const joined = requests.map((request) =>
       opensConnection(request.facts.method) ? this.opener(request) : this.follower(request),
@@ -83,7 +83,6 @@ export class Linker {
     if (key !== undefined) {
       if (request.facts.answered !== undefined)
         connection.disputed = this.isDisputed(key, connection.answered, request.time);
-      if (connection.eras === "both") getOrCreate(this.abandonedDiscoveries, key, () => []).push(connection);
     }
     this.remember(connection);
     act(this.segmentOf(connection, request).activity, request);
@@ -92,18 +91,14 @@ export class Linker {
 
   /** A name that a source does not show is no reason to part two requests. */
   private negotiationContinuedBy(key: string, { time, sender }: Sighting): Connection | undefined {
-    const candidates = sender.name === undefined ? [key] : [appKey(key, sender), appKey(key, {})];
-    return candidates
-      .map((candidate) => this.newest.get(candidate))
-      .find(
-        (connection) =>
-          connection !== undefined &&
-          time - connection.openedAt <= NEGOTIATION_LASTS &&
-          !this.worked.has(connection) &&
-          (sender.name === undefined ||
-            connection.name === undefined ||
-            appKey(key, connection) === appKey(key, sender)),
-      );
+    const nameless = this.newest.get(appKey(key, {}));
+    const candidates =
+      sender.name === undefined
+        ? [this.newest.get(key)]
+        : [this.newest.get(appKey(key, sender)), nameless?.name === undefined ? nameless : undefined];
+    return candidates.find(
+      (connection) => connection && time - connection.openedAt <= NEGOTIATION_LASTS && !this.worked.has(connection),
+    );
   }
 
   private isDisputed(key: string, answered: string | undefined, time: number): true | undefined {
@@ -155,11 +150,13 @@ export class Linker {
     return caller === undefined ? undefined : this.lanes.latest({ by: "caller", value: caller, era, ...app });
   }
 
-  /** Replicas share a token, so a modern call vouches for each successful discovery under it. */
+  /** Replicas share a token, so a modern call vouches for the last hour's successful discoveries under it. */
   private creditReplicas(key: string, { activity }: Segment, request: Sighting): void {
-    for (const connection of this.abandonedDiscoveries.get(key)?.splice(0) ?? []) {
+    for (const connection of this.abandonedDiscoveries.get(key) ?? []) {
+      if (request.time - connection.openedAt > HOUR) continue;
       this.segmentOf(connection, request).activity.modernCall ??= activity.modernCall;
     }
+    this.abandonedDiscoveries.delete(key);
   }
 
   private open({ time, sender: { caller, token } }: Sighting, eras: Eras): Connection {
@@ -189,6 +186,9 @@ export class Linker {
     if (key === undefined) return;
     for (const name of [key, appKey(key, connection)]) {
       if ((this.newest.get(name)?.id ?? 0) <= connection.id) this.newest.set(name, connection);
+    }
+    if (connection.discovered !== undefined && connection.answered !== undefined) {
+      getOrCreate(this.abandonedDiscoveries, key, () => new Set()).add(connection);
     }
     for (const [version, at] of Object.entries(connection.answers ?? {})) {
       const answers = getOrCreate(this.answers, key, () => new Map());

@@ -72,8 +72,12 @@ async function writeSegments(
   const { stale, fresh } = difference(await segmentsIn(sql, gatewayKey, window), segments);
   await replaceSegments(sql, gatewayKey, stale, fresh);
 
-  // Of a connection's activity, later hours depend only on whether it has worked.
-  const standing = ({ connection, activity }: StoredSegment) => ({ connection, worked: activity.calls > 0 });
+  // Of a connection's activity, later hours depend only on whether it has worked, and in which era.
+  const standing = ({ connection, activity }: StoredSegment) => ({
+    connection,
+    worked: activity.calls > 0,
+    modern: activity.modernCall,
+  });
   const changed = difference(stale.map(standing), fresh.map(standing));
   const connections = [...changed.stale, ...changed.fresh].map(({ connection }) => connection);
   return {
