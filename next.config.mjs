@@ -1,7 +1,7 @@
 export default {
   outputFileTracingRoot: import.meta.dirname,
   turbopack: { root: import.meta.dirname },
-  serverExternalPackages: ["piscina"],
+  serverExternalPackages: ["piscina", "@aws-sdk/client-bedrock-agentcore-control", "@aws-sdk/credential-providers"],
   images: { unoptimized: true },
   poweredByHeader: false,
   devIndicators: false,

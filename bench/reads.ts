@@ -2,15 +2,14 @@ import { itemAt } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
 import { closePool, pool, query } from "@/lib/base/sql";
 import { DAY, floorTo, iso, MINUTE, type Range } from "@/lib/base/time";
+import { checkList, getGuide } from "@/lib/changes/schemas";
 import { findGateway } from "@/lib/gateways/find";
 import { registerGateway } from "@/lib/gateways/schemas";
 import { Batcher } from "@/lib/ingest/batcher";
-import { cloudTrail } from "@/lib/ingest/formats/cloudtrail";
-import type { Reading } from "@/lib/ingest/formats/format";
-import { waf } from "@/lib/ingest/formats/waf";
 import { FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
 import { history, LEGACY_VERSIONS } from "@/lib/simulator/history";
-import { type Call, RECORDS } from "@/lib/simulator/records";
+import type { Call } from "@/lib/simulator/records";
+import { seenThrough } from "@/lib/simulator/sightings";
 import { appendSightings, settle } from "@/lib/traffic/append";
 import {
   getBreakdown,
@@ -21,29 +20,12 @@ import {
   listConnections,
   listRequests,
 } from "@/lib/traffic/schemas";
-import { mergeSightings, type Sighting } from "@/lib/traffic/sighting";
 import { Installation } from "@/scripts/installation";
 import { FLEET } from "./ingest";
 import { latency, report, seconds } from "./measure";
 import { benchScreens } from "./screens";
 
 const GATEWAY = "bench-reads";
-
-/** What CloudTrail and WAF together say of a call, without the detour through text. */
-function sightingOf(call: Call): Sighting {
-  const { requestId, traceId, latency: durationMs } = call;
-  const sighting = ({ time, sender, facts }: Reading): Sighting => ({
-    requestId,
-    time,
-    coarse: false,
-    traceId,
-    durationMs,
-    sender,
-    facts,
-  });
-  const fromTrail = sighting(cloudTrail.read(itemAt(RECORDS.cloudtrail(call), 0)) as Reading);
-  return mergeSightings({ ...fromTrail, time: call.time }, sighting(waf.read(itemAt(RECORDS.waf(call), 0)) as Reading));
-}
 
 async function load(erawatch: Installation, range: Range, requests: number): Promise<Call | undefined> {
   const modernSince = range.from + 10 * DAY;
@@ -57,7 +39,9 @@ async function load(erawatch: Installation, range: Range, requests: number): Pro
   let sample: Call | undefined;
   for (const call of history({ gateway: GATEWAY, ...range, requests, modernSince, personas: FLEET })) {
     sample ??= call;
-    await batcher.keep(GATEWAY, [sightingOf(call)]);
+    await batcher.keep(GATEWAY, [
+      { ...seenThrough(["cloudtrail", "waf"], call), traceId: call.traceId, durationMs: call.latency },
+    ]);
   }
   await batcher.flush();
   await settle([key]);
@@ -77,28 +61,31 @@ export async function benchReads(requests: number): Promise<void> {
     const { setupLink = "" } = await erawatch.start();
     process.env.DATABASE_URL = erawatch.databaseUrl;
     const to = floorTo(Date.now(), DAY);
-    const from = to - 30 * DAY;
+    const from = to - 35 * DAY;
     let sample: Call | undefined;
     const loading = await seconds(async () => {
-      sample = await load(erawatch, { from, to }, requests);
+      sample = await load(erawatch, { from, to }, (requests * 35) / 30);
     });
 
     const { api } = erawatch;
     const params = { gatewayId: GATEWAY };
-    const month = { from: iso(from), to: iso(to) };
+    const month = { from: iso(to - 30 * DAY), to: iso(to) };
     const summary = await api(getSummary, { params, query: month });
+    const all = await api(getSummary, { params, query: { from: iso(from), to: iso(to) } });
     const client = { ...params, clientId: itemAt(summary.clients, 0).id };
     const rare = itemAt(summary.clients, summary.clients.length - 1).id;
-    console.log(`\n${formatCount(summary.requests)} requests from ${summary.clientCounts.all} clients over 30 days`);
+    console.log(
+      `\n${formatCount(summary.requests)} requests from ${summary.clientCounts.all} clients in the last 30 days, ${formatCount(all.requests)} in 35`,
+    );
     report("Making, storing and folding them", `${loading.toFixed(1).padStart(7)} s`);
     report(
       "Disk per request, compacted, with indexes and rollups",
-      `${Math.round((await bytesOnDisk()) / summary.requests)
+      `${Math.round((await bytesOnDisk()) / all.requests)
         .toString()
         .padStart(7)} bytes`,
     );
 
-    const ragged = { from: iso(from + 90 * MINUTE), to: iso(to - 90 * MINUTE) };
+    const ragged = { from: iso(to - 30 * DAY + 90 * MINUTE), to: iso(to - 90 * MINUTE) };
     await latency("Adoption series", () => api(getSeries, { params, query: month }));
     await latency("Summary with a row per client", () => api(getSummary, { params, query: month }));
     await latency("The same, from and to the middle of an hour", () => api(getSummary, { params, query: ragged }));
@@ -115,6 +102,10 @@ export async function benchReads(requests: number): Promise<void> {
       api(listRequests, { params, query: { ...month, client: rare } }),
     );
     await latency("A request by its id", () => api(listRequests, { params, query: { id: sample?.requestId } }), 5);
+    const supportedVersions = ["2025-03-26", "2025-06-18", FIRST_MODERN_VERSION];
+    await latency("Verdict over 35 days", () => api(checkList, { params, body: { supportedVersions } }));
+    await latency("Migration guide, with a verdict per version", () => api(getGuide, { params }));
+    await latency("erawatch check", () => erawatch.run(["check", "--remove", "2025-11-25"]), 5);
     await latency("erawatch report", () => erawatch.run(["report"]), 5);
     await benchScreens(erawatch.url, setupLink, GATEWAY);
   } finally {

@@ -11,7 +11,7 @@ const requestsOf = async (erawatch) => JSON.parse((await erawatch.run(["report",
 test("ingest reads folders and standard input, and report tells the result", async ({ install }) => {
   const erawatch = install();
   expect(await erawatch.run(["report"])).toMatchObject({
-    status: 1,
+    status: 3,
     stderr: expect.stringContaining("No Erawatch is running here"),
   });
   await erawatch.start();
@@ -34,7 +34,7 @@ test("ingest reads folders and standard input, and report tells the result", asy
   expect(await requestsOf(erawatch)).toBe(calls.length);
   expect((await erawatch.run(["report", GATEWAY])).stdout).toMatch(/analytics-bridge .* \d+ downgrade/);
   expect(await erawatch.run(["report", "--from", "01/02/2027"])).toMatchObject({
-    status: 1,
+    status: 3,
     stderr: expect.stringContaining("ISO 8601"),
   });
   expect(await erawatch.api(checkAudit, {})).toMatchObject({ brokenAt: null });
@@ -45,7 +45,7 @@ test("Ctrl-C and kill -9, even during an upload, leave a folder that starts agai
   await erawatch.start();
   await erawatch.run(["ingest"], logOf(calls.slice(0, 500), "cloudtrail"));
   expect(await erawatch.run(["serve"])).toMatchObject({
-    status: 1,
+    status: 3,
     stderr: expect.stringContaining("Another Erawatch is using"),
   });
   expect(await erawatch.stop("SIGINT")).toBe(0);

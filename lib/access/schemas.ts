@@ -3,6 +3,12 @@ import { contract, done, ROLES, timestamp, typed } from "@/lib/base/contract";
 
 export const MIN_PASSWORD_LENGTH = 12;
 
+/** In the demo one person plays both. */
+export const DEMO_USERS = [
+  { name: "Demo admin", email: "admin@example.com", role: "admin" },
+  { name: "Demo approver", email: "approver@example.com", role: "approver" },
+] as const;
+
 const role = z.enum(ROLES);
 const user = z.object({ id: z.string(), name: z.string(), email: z.string(), role });
 const token = z.object({ id: z.string(), name: z.string(), createdAt: timestamp });

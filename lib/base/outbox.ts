@@ -61,6 +61,11 @@ export async function discharge(sql: Sql, done: Owed[]): Promise<void> {
   if (done.length > 0) await sql.query("DELETE FROM outbox WHERE id = ANY($1)", [done.map(({ id }) => id)]);
 }
 
+/** Whether anything stored has yet to reach the figures. */
+export async function isBehind(sql: Sql, gatewayKey: number): Promise<boolean> {
+  return (await readOwed(sql, gatewayKey)).length > 0;
+}
+
 export async function anyStillOwed(sql: Sql, owed: Owed[]): Promise<boolean> {
   return (await query(sql, "SELECT FROM outbox WHERE id = ANY($1) LIMIT 1", [owed.map(({ id }) => id)])).length > 0;
 }

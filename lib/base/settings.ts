@@ -16,8 +16,11 @@ const environment = z.object({
   ERAWATCH_URL: z.url({ protocol: /^https?$/ }).optional(),
   ERAWATCH_TOKEN: z.string().optional(),
   ERAWATCH_LATE_RECORD_SECONDS: z.coerce.number().min(0).default(900),
+  ERAWATCH_POLL_SECONDS: z.coerce.number().min(0.1).default(30),
   // The server sets these for its own threads and for Next.
   ERAWATCH_HOME: z.string().default(() => process.cwd()),
+  ERAWATCH_DATABASE_IS_VOLATILE: z.stringbool().default(false),
+  ERAWATCH_DEMO_PASSWORD: z.string().optional(),
   ERAWATCH_LOCAL_TOKEN: z.string().optional(),
   ERAWATCH_SESSION_SECRET: z.string().optional(),
 });
@@ -33,3 +36,17 @@ export function settings(): Settings {
 
 /** A file that ships with Erawatch, such as a worker bundle or a migration. */
 export const installedPath = (...parts: string[]): string => join(settings().ERAWATCH_HOME, ...parts);
+
+export const INSTALL_HINT =
+  "Install PostgreSQL 15 or later (apt install postgresql, or brew install postgresql@17), or set DATABASE_URL.";
+
+/** PGlite does not sync to disk, so it may hold only what can be uploaded again. */
+export function requireDurableDatabase(what: string): void {
+  const { ERAWATCH_DATABASE_IS_VOLATILE, ERAWATCH_DEMO_PASSWORD } = settings();
+  if (ERAWATCH_DATABASE_IS_VOLATILE && !ERAWATCH_DEMO_PASSWORD) {
+    throw new Refusal(
+      "conflict",
+      `${what} needs a database that survives a power cut, and this one is PGlite. ${INSTALL_HINT} Then start with a new ERAWATCH_DATA_DIR.`,
+    );
+  }
+}

@@ -63,3 +63,17 @@ export async function inTransaction<Result>(connection: Sql, work: () => Promise
 
 /** The first number of each advisory lock. */
 export const LOCKS = { audit: 1, traffic: 2, clients: 3, changes: 4, polling: 5 } as const;
+
+/** Does the work unless another process holds the lock, which then returns false. A crash releases it. */
+export function exclusively(kind: number, key: number, work: (connection: Sql) => Promise<unknown>): Promise<boolean> {
+  return withConnection(async (connection) => {
+    const [attempt] = await query<{ locked: boolean }>(connection, "SELECT pg_try_advisory_lock($1, $2) AS locked", [
+      kind,
+      key,
+    ]);
+    if (!attempt?.locked) return false;
+    await work(connection);
+    await connection.query("SELECT pg_advisory_unlock($1, $2)", [kind, key]);
+    return true;
+  });
+}

@@ -87,10 +87,13 @@ function describe(receipt: Receipt, unread: Unread[], url: string): void {
 /** Parses here and sends only what is stored, so payloads never leave this machine. Returns the exit status. */
 export async function ingestCommand(
   paths: string[],
-  { gateway, json }: { gateway?: string; json?: boolean },
+  { json, ...options }: { gateway?: string; coversFrom?: string; coversTo?: string; json?: boolean },
 ): Promise<number> {
   if (paths.length === 0 && process.stdin.isTTY)
     throw new Refusal("invalid", "Name files or folders, or pipe records in.");
+  const { gateway } = options;
+  const [issue] = finishUpload.query.safeParse(options).error?.issues ?? [];
+  if (issue) throw new Refusal("invalid", `${issue.path.join()}: ${issue.message}`);
   const { api, url } = connect();
   const inputs = (await Promise.all((paths.length > 0 ? paths : [STANDARD_INPUT]).map(inputsAt))).flat();
   if (inputs.length === 0) throw new Refusal("notFound", `There are no files in ${paths.join(", ")}.`);
@@ -128,7 +131,7 @@ export async function ingestCommand(
     bar.update({ stage: "working out the figures" });
     const failure =
       unread[0] && text(`${plural(unread.length, "file")} not read. ${unread[0].file}: ${unread[0].reason}`, 1000);
-    await api(finishUpload, { params, query: { wait: "true" }, body: { receipt: total, failure } });
+    await api(finishUpload, { params, query: { ...options, wait: "true" }, body: { receipt: total, failure } });
   } finally {
     bar.stop();
   }

@@ -1,20 +1,21 @@
-import { Command, InvalidArgumentError } from "commander";
+import { inspect } from "node:util";
+import { Command } from "commander";
 import { isRefusal } from "@/lib/base/errors";
-import { GATEWAY_ID } from "@/lib/gateways/id";
+import { gatewayId, number } from "./arguments";
+import { addChangeCommands } from "./change-commands";
 import { printJson } from "./output";
 
-function gatewayId(value: string): string {
-  if (!GATEWAY_ID.test(value)) throw new InvalidArgumentError("Give the gateway's id, such as shop-gw-a1b2c3d4e5.");
-  return value;
-}
+/** Apart from the statuses that tell a result, so that a pipeline never takes an error for a verdict. */
+const ERROR_STATUS = 3;
 
 const program = new Command("erawatch")
   .description("Move an MCP gateway between protocol versions without breaking a client.")
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : ERROR_STATUS))
   .showHelpAfterError("Add --help to see how to use it.")
   .addHelpText(
     "after",
     `
-Commands other than serve talk to the Erawatch on this machine, or to ERAWATCH_URL with ERAWATCH_TOKEN.`,
+Commands other than serve, demo and simulate talk to the Erawatch on this machine, or to ERAWATCH_URL with ERAWATCH_TOKEN.`,
   );
 
 // Each command loads only when it runs, which keeps the others quick to start.
@@ -39,6 +40,8 @@ program
   .description("read log files, folders or standard input")
   .argument("[paths...]", "files or folders, gzipped or not; - or nothing for standard input")
   .option("-g, --gateway <id>", "the gateway for records that name none", gatewayId)
+  .option("--covers-from <time>", "with --covers-to: these are all the logs of that range, so quiet in it is no gap")
+  .option("--covers-to <time>", "ISO 8601 or a date")
   .option("--json", "print the receipt as JSON")
   .addHelpText(
     "after",
@@ -64,13 +67,33 @@ program
   .addHelpText("after", "\nExample:\n  erawatch report shop-gw-a1b2c3d4e5 --from 2027-01-01 --json")
   .action(async (gateway, options) => (await import("./report")).reportCommand(gateway, options));
 
-// A reader such as `head` may leave early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+addChangeCommands(program);
+
+program
+  .command("demo")
+  .description("start Erawatch with a simulated gateway, live clients and 40 days of made-up history")
+  .option("--json", "print the addresses as JSON")
+  .action(async (options) => (await import("./demo")).demoCommand(options));
+
+program
+  .command("simulate")
+  .description("run a local stand-in for AgentCore Gateway and its logs")
+  .option("--port <port>", "on loopback", number, 4100)
+  .option("--fleet", "also run MCP clients against it")
+  .option("--json", "print the addresses as JSON")
+  .addHelpText(
+    "after",
+    `\nTo make it misbehave:\n  curl -X PUT localhost:4100/faults -d '{"throttle": 3, "loseReply": 1, "refuseAdding": true}'`,
+  )
+  .action(async (options) => (await import("./simulate")).simulateCommand(options));
+
+// A reader such as `head` may leave early, which must not change the exit status.
+process.stdout.on("error", () => {});
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!isRefusal(error)) throw error;
-  if (process.argv.includes("--json")) printJson({ error: { code: error.code, message: error.message } });
-  process.stderr.write(`${error.message}\n`, () => process.exit(1));
+  const { code, message } = isRefusal(error) ? error : { code: "internal", message: inspect(error) };
+  if (process.argv.includes("--json")) printJson({ error: { code, message } });
+  process.stderr.write(`${message}\n`, () => process.exit(ERROR_STATUS));
 }

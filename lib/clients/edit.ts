@@ -43,6 +43,7 @@ export function merge(actor: Actor, id: number, intoId: number): Promise<void> {
     await lock(tx, LOCKS.clients);
     const [from, into] = [await liveClient(tx, id), await liveClient(tx, intoId)];
     await tx.identity.updateMany({ where: { clientId: id }, data: { clientId: intoId } });
+    await tx.declaration.updateMany({ where: { clientId: id }, data: { clientId: intoId } });
     await tx.client.updateMany({ where: { OR: [{ id }, { mergedIntoId: id }] }, data: { mergedIntoId: intoId } });
     await tx.client.update({
       where: { id: intoId },

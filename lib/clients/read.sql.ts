@@ -27,6 +27,10 @@ export async function clientsById(ids: Iterable<number>, sql: Sql = pool()): Pro
 export const clientsLabelled = (label: string): Promise<Client[]> =>
   selectClients(pool(), "WHERE labels ? $1", [label]);
 
+/** Those of the clients that others were merged into. */
+export const mergedAmong = (ids: number[]): Promise<Client[]> =>
+  selectClients(pool(), "WHERE id = ANY($1) AND id IN (SELECT merged_into_id FROM client)", [ids]);
+
 export const clientsWithExpectation = (sql: Sql): Promise<Client[]> =>
   selectClients(sql, "WHERE expected_version IS NOT NULL", []);
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { contract, instant, numericId, timestamp, typed } from "@/lib/base/contract";
+import { contract, done, instant, numericId, timestamp, typed } from "@/lib/base/contract";
 import { isDated } from "@/lib/protocol/versions";
 
 export const SUGGESTED_LABELS = ["team", "framework", "channel"] as const;
@@ -80,6 +80,62 @@ export const splitClient = contract({
     eachCaller: z.boolean().default(false),
   }),
   response: clientWithIdentities,
+});
+
+export const MAX_DECLARED_AT_ONCE = 2000;
+
+export const declaredClient = z.object({
+  name: typed(120).describe("The name that it sends as clientInfo"),
+  caller: typed(256).optional(),
+  owner: typed(200).optional(),
+  sdk: typed(120).optional(),
+  cadence: typed(120).optional().describe("How often it calls"),
+});
+export type DeclaredClient = z.infer<typeof declaredClient>;
+
+export const declareClients = contract({
+  method: "POST",
+  path: "/api/v1/declarations",
+  summary: "Declare clients that call rarely or have not called yet; no removal is safe until they are seen",
+  permission: "manage",
+  body: z.object({
+    gateway: typed(128).optional().describe("Without one, they are expected on every gateway"),
+    clients: z.array(declaredClient).max(MAX_DECLARED_AT_ONCE).optional(),
+    csv: z.string().max(2_000_000).optional().describe("With the columns name, caller, owner, SDK, how often"),
+  }),
+  response: z.object({ declared: z.int() }),
+});
+
+const maybeText = z.string().nullable();
+
+export const listDeclarations = contract({
+  method: "GET",
+  path: "/api/v1/declarations",
+  summary: "List declared clients",
+  permission: "read",
+  response: z.object({
+    declarations: z.array(
+      z.object({
+        id: z.int(),
+        clientId: z.int(),
+        name: z.string(),
+        caller: maybeText,
+        owner: maybeText,
+        gateway: maybeText,
+        sdk: maybeText,
+        cadence: maybeText,
+      }),
+    ),
+  }),
+});
+
+export const removeDeclaration = contract({
+  method: "DELETE",
+  path: "/api/v1/declarations/{declarationId}",
+  summary: "Stop expecting a declared client",
+  permission: "manage",
+  params: z.object({ declarationId: numericId }),
+  response: done,
 });
 
 /** How a client is named where its caller has no column of its own. */

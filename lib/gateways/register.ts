@@ -1,15 +1,14 @@
 import { type Actor, type Audit, audited } from "@/lib/audit/chain";
 import type { Parsed } from "@/lib/base/contract";
 import { Refusal } from "@/lib/base/errors";
-import { announce } from "@/lib/base/outbox";
 import { prisma, type Transaction } from "@/lib/base/prisma";
-import { iso } from "@/lib/base/time";
-import type { GatewayRef } from "./find";
+import type { Gateway } from "@/lib/generated/prisma/client";
+import { recordRevision } from "./revisions";
 import type { registerGateway } from "./schemas";
 
 const MAX_GATEWAYS = 1000;
 
-async function findOrCreate(tx: Transaction, audit: Audit, id: string): Promise<GatewayRef> {
+export async function findOrCreate(tx: Transaction, audit: Audit, id: string): Promise<Gateway> {
   const known = await tx.gateway.findUnique({ where: { id } });
   if (known) return known;
   if ((await tx.gateway.count()) >= MAX_GATEWAYS) {
@@ -20,27 +19,27 @@ async function findOrCreate(tx: Transaction, audit: Audit, id: string): Promise<
 }
 
 /** A gateway that a record names is registered by itself. */
-export async function ensureGateway(actor: Actor, id: string): Promise<GatewayRef> {
+export async function ensureGateway(actor: Actor, id: string): Promise<Gateway> {
   return (
     (await prisma().gateway.findUnique({ where: { id } })) ?? audited(actor, (tx, audit) => findOrCreate(tx, audit, id))
   );
 }
 
-export function register(actor: Actor, { id, history }: Parsed<typeof registerGateway>["body"]): Promise<GatewayRef> {
+export function register(actor: Actor, { id, history }: Parsed<typeof registerGateway>["body"]): Promise<Gateway> {
   return audited(actor, async (tx, audit) => {
     const gateway = await findOrCreate(tx, audit, id);
-    for (const { since, supportedVersions } of history) {
-      const moment = { gatewayKey: gateway.key, since: new Date(since) };
-      await tx.revision.upsert({
-        where: { gatewayKey_since: moment },
-        create: { ...moment, supportedVersions },
-        update: { supportedVersions },
-      });
-      audit("gateway.declareVersions", `gateway:${id}`, { since: iso(since), supportedVersions });
+    const firstSeen = await tx.revision.findFirst({
+      where: { gatewayKey: gateway.key, origin: { not: "declared" } },
+      orderBy: { since: "asc" },
+    });
+    if (firstSeen && history.some(({ since }) => since >= firstSeen.since.getTime())) {
+      throw new Refusal(
+        "conflict",
+        `Since ${firstSeen.since.toISOString()} the list of ${id} is read from AWS. Only earlier history can be declared.`,
+      );
     }
-    if (history.length > 0) {
-      await announce(tx, { type: "judge", from: Math.min(...history.map(({ since }) => since)) }, gateway.key);
-    }
+    for (const revision of history)
+      await recordRevision(tx, audit, actor, gateway, { ...revision, origin: "declared" });
     return gateway;
   });
 }

@@ -3,6 +3,7 @@ import * as access from "@/lib/access/schemas";
 import * as audit from "@/lib/audit/schemas";
 import { groupBy } from "@/lib/base/collections";
 import { type Contract, errorReply, lowestRoleFor } from "@/lib/base/contract";
+import * as changes from "@/lib/changes/schemas";
 import * as clients from "@/lib/clients/schemas";
 import * as gateways from "@/lib/gateways/schemas";
 import * as ingest from "@/lib/ingest/schemas";
@@ -15,6 +16,7 @@ const isContract = (value: unknown): value is Contract =>
 export const CONTRACTS: { tag: string; name: string; declared: Contract }[] = Object.entries({
   ingest,
   traffic,
+  changes,
   gateways,
   clients,
   access,

@@ -12,3 +12,4 @@ export const EXPANSION_ALLOWANCE: number = 128 * MIB;
 export const MAX_LEADING_STRANGERS = 10_000;
 /** A receipt counts every rejected record and lists this many. */
 export const MAX_PROBLEMS = 100;
+export const MAX_GATEWAY_UPDATES = 10_000;

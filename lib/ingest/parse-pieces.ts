@@ -7,7 +7,8 @@ import { mergeSightings, type Sighting } from "@/lib/traffic/sighting";
 import { OVERSIZED, type Pieces } from "./envelopes/framer";
 import { describeStranger } from "./envelopes/lookalikes";
 import { type RecordSink, TOO_LARGE, unwrapText } from "./envelopes/unwrap";
-import type { Format } from "./formats/format";
+import { gatewayUpdateIn } from "./formats/cloudtrail";
+import { type Format, sightingOf } from "./formats/format";
 import { BadRecord, type Json } from "./formats/values";
 import { MAX_PROBLEMS } from "./limits";
 import { emptyReceipt, type Receipt } from "./receipt";
@@ -48,20 +49,15 @@ class Collector implements RecordSink {
     this.recognised++;
     try {
       const reading = format.read(record);
-      if (reading === undefined) return this.skipped();
-      const {
-        gateway = this.defaultGateway,
-        requestId,
-        time,
-        coarse = false,
-        traceId = null,
-        durationMs = null,
-        sender,
-        facts,
-      } = reading;
+      if (reading === undefined) {
+        const update = gatewayUpdateIn(record);
+        if (update) this.receipt.gatewayUpdates.push(update);
+        return this.skipped();
+      }
+      const { gateway = this.defaultGateway, requestId, time, facts } = reading;
       if (gateway === undefined) throw new BadRecord("It names no gateway. Say which gateway the file belongs to.");
       const id = requestId ?? sha256(JSON.stringify(record));
-      this.keep(gateway, { requestId: id, time, coarse, traceId, durationMs, sender, facts }, requestId === undefined);
+      this.keep(gateway, sightingOf(reading, id), requestId === undefined);
       // It is kept only to disown the other records of its request.
       if (facts.foreign) return this.skipped();
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { SOURCE_NAMES } from "@/lib/traffic/source-kinds";
-import { MAX_PROBLEMS } from "./limits";
+import { MAX_GATEWAY_UPDATES, MAX_PROBLEMS } from "./limits";
 import type { receiptSchema } from "./schemas";
 
 export type Receipt = z.infer<typeof receiptSchema>;
@@ -13,6 +13,7 @@ export const emptyReceipt = (): Receipt => ({
   problems: [],
   sources: {},
   gateways: [],
+  gatewayUpdates: [],
   first: null,
   last: null,
 });
@@ -25,7 +26,13 @@ export function addReceipt(total: Receipt, part: Receipt): void {
     if (part.sources[source]) total.sources[source] = (total.sources[source] ?? 0) + part.sources[source];
   }
   total.gateways = [...new Set([...total.gateways, ...part.gateways])];
+  for (const update of part.gatewayUpdates)
+    if (total.gatewayUpdates.length < MAX_GATEWAY_UPDATES) total.gatewayUpdates.push(update);
   const times = [total.first, total.last, part.first, part.last].filter((time) => time !== null).sort();
   total.first = times[0] ?? null;
   total.last = times.at(-1) ?? null;
 }
+
+/** WAF sees a request whether or not the gateway's own logs are on, so it vouches for nothing. */
+export const hasGatewayLogs = ({ sources }: Receipt): boolean =>
+  Object.keys(sources).some((source) => source !== "waf");

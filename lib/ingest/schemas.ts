@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { contract, done, flag, timestamp, typed } from "@/lib/base/contract";
-import { gatewayId } from "@/lib/gateways/schemas";
+import { contract, done, flag, instant, numericId, timestamp, typed } from "@/lib/base/contract";
+import { gatewayId, gatewayParams } from "@/lib/gateways/schemas";
 import { columnsSchema, storedText } from "@/lib/traffic/blocks/schemas";
 import { SOURCE_NAMES } from "@/lib/traffic/source-kinds";
-import { MAX_PROBLEMS } from "./limits";
+import { MAX_GATEWAY_UPDATES, MAX_PROBLEMS } from "./limits";
 
 const count = z.int().nonnegative();
 
@@ -17,11 +17,23 @@ export const receiptSchema = z.object({
     .max(MAX_PROBLEMS),
   sources: z.partialRecord(z.enum(SOURCE_NAMES), count).describe("Accepted records by kind of source"),
   gateways: z.array(gatewayId).max(1000),
+  gatewayUpdates: z
+    .array(z.object({ gateway: gatewayId, at: timestamp, by: storedText(256) }))
+    .max(MAX_GATEWAY_UPDATES)
+    .describe("UpdateGateway calls in CloudTrail, which name who changed a list outside Erawatch"),
   first: z.iso.datetime().nullable(),
   last: z.iso.datetime().nullable(),
 });
 
-const wait = flag.describe("Reply once every read reflects the upload");
+const uploadQuery = z.object({
+  gateway: gatewayId.optional().describe("For records that name none"),
+  coversFrom: instant
+    .optional()
+    .describe("With coversTo: the range of which these are all the logs, so that quiet in it is no gap"),
+  coversTo: instant.optional(),
+  wait: flag.describe("Reply once every read reflects the upload"),
+});
+export type UploadQuery = z.output<typeof uploadQuery>;
 const uploadParams = z.object({ uploadId: z.uuid() });
 
 export const ingestFile = contract({
@@ -29,11 +41,7 @@ export const ingestFile = contract({
   path: "/api/v1/ingest",
   summary: "Upload a log file, in any supported format and envelope, gzipped or not",
   permission: "ingest",
-  query: z.object({
-    gateway: gatewayId.optional().describe("For records that name none"),
-    name: typed(500).default("Upload").describe("Shown in the list of uploads"),
-    wait,
-  }),
+  query: uploadQuery.extend({ name: typed(500).default("Upload").describe("Shown in the list of uploads") }),
   body: "bytes",
   response: receiptSchema,
 });
@@ -63,7 +71,7 @@ export const finishUpload = contract({
   summary: "Close an upload with its receipt",
   permission: "ingest",
   params: uploadParams,
-  query: z.object({ wait }),
+  query: uploadQuery,
   body: z.object({ receipt: receiptSchema, failure: typed(1000).optional() }),
   response: done,
 });
@@ -85,4 +93,50 @@ export const listUploads = contract({
       }),
     ),
   }),
+});
+
+export const POLLED_KINDS = ["application", "spans", "cloudtrail", "waf"] as const;
+
+const logSource = z.object({
+  id: z.int(),
+  kind: z.enum(POLLED_KINDS),
+  logGroup: z.string(),
+  readUntil: timestamp,
+  progress: z.number().describe("Of the backfill, from 0 to 1"),
+  hasRecords: z.boolean(),
+  failure: z.string().nullable(),
+  lastProblem: z.string().nullable().describe("Why the last rejected record was rejected"),
+});
+export type LogSourceStatus = z.infer<typeof logSource>;
+
+export const listLogSources = contract({
+  method: "GET",
+  path: "/api/v1/gateways/{gatewayId}/log-sources",
+  summary: "List the CloudWatch log groups that are polled for a gateway",
+  permission: "read",
+  params: gatewayParams,
+  response: z.object({ logSources: z.array(logSource) }),
+});
+
+export const addLogSource = contract({
+  method: "POST",
+  path: "/api/v1/gateways/{gatewayId}/log-sources",
+  summary: "Poll a CloudWatch log group for a connected gateway, starting some days back",
+  permission: "administer",
+  params: gatewayParams,
+  body: z.object({
+    kind: z.enum(POLLED_KINDS),
+    logGroup: z.string().regex(/^[\w.#/-]{1,512}$/, "must be the name of a log group"),
+    backfillDays: z.number().min(0).max(400).default(35),
+  }),
+  response: logSource,
+});
+
+export const removeLogSource = contract({
+  method: "DELETE",
+  path: "/api/v1/log-sources/{sourceId}",
+  summary: "Stop polling a log group; what was read stays",
+  permission: "administer",
+  params: z.object({ sourceId: numericId }),
+  response: done,
 });

@@ -2,6 +2,7 @@ import { type Actor, audited } from "@/lib/audit/chain";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { isRefusal, Refusal } from "@/lib/base/errors";
 import { prisma } from "@/lib/base/prisma";
+import type { Range } from "@/lib/base/time";
 import { ensureGateway } from "@/lib/gateways/register";
 import { appendSightings, settle } from "@/lib/traffic/append";
 import { fromColumns } from "@/lib/traffic/blocks/codec";
@@ -10,8 +11,8 @@ import type { Sighting } from "@/lib/traffic/sighting";
 import { Batcher } from "./batcher";
 import type { Bytes } from "./envelopes/decompress";
 import { readFile } from "./read-file";
-import { emptyReceipt, type Receipt } from "./receipt";
-import { type ingestFile, type listUploads, receiptSchema } from "./schemas";
+import { emptyReceipt, hasGatewayLogs, type Receipt } from "./receipt";
+import { type ingestFile, type listUploads, receiptSchema, type UploadQuery } from "./schemas";
 
 /** An upload is audited once, before any of it is stored. */
 export function start(actor: Actor, name: string): Promise<{ id: string }> {
@@ -33,42 +34,66 @@ export async function addColumns(actor: Actor, uploadId: string, gateway: string
   await store(actor, gateway, fromColumns(columns));
 }
 
+export async function storeGatewayUpdates({ gatewayUpdates }: Receipt): Promise<void> {
+  const data = gatewayUpdates.map(({ gateway, at, by }) => ({ gatewayId: gateway, at, by }));
+  if (data.length > 0) await prisma().gatewayUpdate.createMany({ data, skipDuplicates: true });
+}
+
+function declaredRange({ coversFrom: from, coversTo: to }: UploadQuery): Range | undefined {
+  if (from === undefined && to === undefined) return undefined;
+  if (from === undefined || to === undefined || from >= to)
+    throw new Refusal("invalid", "The range that an upload covers needs a start, and an end after it.");
+  return { from, to: Math.min(to, Date.now()) };
+}
+
 export async function finish(
+  actor: Actor,
   id: string,
   outcome: { receipt: Receipt; failure?: string },
-  wait: boolean,
+  query: UploadQuery,
 ): Promise<void> {
+  const { receipt, failure } = outcome;
+  const range = declaredRange(query);
   const { count } = await prisma().upload.updateMany({
     where: { id, finishedAt: null },
     data: { ...outcome, finishedAt: new Date() },
   });
   if (count === 0) throw notOpen();
-  const gateways = await prisma().gateway.findMany({ where: { id: { in: outcome.receipt.gateways } } });
+  await storeGatewayUpdates(receipt);
+
+  // An empty export of a quiet week is as much a statement as a full one. One with unreadable parts is not complete.
+  const isEmpty = receipt.records === 0 && query.gateway !== undefined;
+  const ids = isEmpty ? [query.gateway ?? ""] : receipt.gateways;
+  const gateways = await prisma().gateway.findMany({ where: { id: { in: ids } } });
+  const vouched = gateways.filter((gateway) => gateways.length === 1 || gateway.id === query.gateway);
+  if (range && failure === undefined && receipt.rejected === 0 && (isEmpty || hasGatewayLogs(receipt))) {
+    await audited(actor, async (tx, audit) => {
+      const declared = { from: new Date(range.from), to: new Date(range.to) };
+      await tx.coverage.createMany({
+        data: vouched.map(({ key }) => ({ gatewayKey: key, voucher: `upload:${id}`, ...declared })),
+      });
+      for (const gateway of vouched) audit("upload.declareRange", `gateway:${gateway.id}`, { upload: id, ...declared });
+    });
+  }
   await settle(
     gateways.map(({ key }) => key),
-    wait,
+    query.wait,
   );
 }
 
-export async function ingest(
-  actor: Actor,
-  bytes: Bytes,
-  { gateway, name, wait }: Parsed<typeof ingestFile>["query"],
-): Promise<Receipt> {
-  const { id } = await start(actor, name);
+export async function ingest(actor: Actor, bytes: Bytes, query: Parsed<typeof ingestFile>["query"]): Promise<Receipt> {
+  declaredRange(query);
+  const { id } = await start(actor, query.name);
   const receipt = emptyReceipt();
-  const batcher = new Batcher((id, sightings) => store(actor, id, sightings));
+  const batcher = new Batcher((gateway, sightings) => store(actor, gateway, sightings));
   try {
-    await readFile(bytes, { gateway, keep: batcher.keep, receipt }).finally(() => batcher.flush());
+    await readFile(bytes, { gateway: query.gateway, keep: batcher.keep, receipt }).finally(() => batcher.flush());
   } catch (error) {
-    await finish(
-      id,
-      { receipt, failure: isRefusal(error) ? error.message : "It broke off. Upload it again: repeats do no harm." },
-      false,
-    );
+    const failure = isRefusal(error) ? error.message : "It broke off. Upload it again: repeats do no harm.";
+    await finish(actor, id, { receipt, failure }, { wait: false });
     throw error;
   }
-  await finish(id, { receipt }, wait);
+  await finish(actor, id, { receipt }, query);
   return receipt;
 }
 

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "@/lib/base/log";
-import { gatewaysOwed, OUTBOX_CHANNEL } from "@/lib/base/outbox";
-import { pool, withConnection } from "@/lib/base/sql";
+import { OUTBOX_CHANNEL } from "@/lib/base/outbox";
+import { withConnection } from "@/lib/base/sql";
 import { SECOND } from "@/lib/base/time";
-import { catchUp } from "@/lib/traffic/fold/catch-up";
+import { DUTIES, type Duty } from "./duties";
 
 const LOOK_EVERY = SECOND / 2;
 const RETRY_AFTER = 5 * SECOND;
@@ -20,28 +20,37 @@ async function listen(wake: () => void, stop: AbortSignal): Promise<void> {
   }
 }
 
-/** Works off the outbox until stopped. Any number of workers may share a database. */
-export async function runWorker(stop: AbortSignal): Promise<void> {
-  let nap = new AbortController();
-  const wake = (): void => nap.abort();
-  stop.addEventListener("abort", wake);
-  const listening = listen(wake, stop);
+async function perform(duty: Duty, stop: AbortSignal, wakers: Set<() => void>): Promise<void> {
   // One gateway's failure must not hold up the others.
   const retryAt = new Map<number, number>();
-
   while (!stop.aborted) {
-    nap = new AbortController();
-    const owed = await gatewaysOwed(pool()).catch((error: unknown) => {
-      log.warn({ error }, "Cannot read the outbox");
-      return [];
+    const nap = new AbortController();
+    const wake = (): void => nap.abort();
+    wakers.add(wake);
+    const due = await duty.due().catch((error: unknown) => {
+      log.warn({ error }, `${duty.name} cannot reach the database`);
+      return sleep(RETRY_AFTER, [], { signal: stop }).catch(() => []);
     });
-    for (const gatewayKey of owed.filter((key) => (retryAt.get(key) ?? 0) <= Date.now())) {
-      await catchUp(gatewayKey).catch((error: unknown) => {
-        log.error({ gatewayKey, error }, "Folding failed and will be tried again");
-        retryAt.set(gatewayKey, Date.now() + RETRY_AFTER);
+    for (const key of due.filter((each) => (retryAt.get(each) ?? 0) <= Date.now())) {
+      const didWork = await duty.run(key).catch((error: unknown) => {
+        log.error({ key, error }, `${duty.name} failed and will be tried again`);
+        retryAt.set(key, Date.now() + RETRY_AFTER);
       });
+      if (didWork && duty.isEager) wake();
     }
     await sleep(LOOK_EVERY, undefined, { signal: nap.signal }).catch(() => {});
+    wakers.delete(wake);
   }
-  await listening;
+}
+
+/** Does the background work until stopped. Any number of workers may share a database. */
+export async function runWorker(stop: AbortSignal, duties: Duty[] = DUTIES): Promise<void> {
+  const wakers = new Set<() => void>();
+  const wakeAll = (): void => {
+    for (const wake of wakers) wake();
+  };
+  await Promise.all([
+    listen(wakeAll, stop),
+    ...duties.map((duty) => perform(duty, stop, duty.isEager ? wakers : new Set())),
+  ]);
 }

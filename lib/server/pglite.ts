@@ -1,7 +1,8 @@
 import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Database, INSTALL_HINT } from "./postgres";
+import { INSTALL_HINT } from "@/lib/base/settings";
+import type { Database } from "./postgres";
 
 /** PostgreSQL compiled to WebAssembly, for machines that have no other. */
 export async function startPglite(folder: string): Promise<Database> {
@@ -23,6 +24,7 @@ export async function startPglite(folder: string): Promise<Database> {
   return {
     url: `postgresql://postgres@localhost/postgres?host=${encodeURIComponent(sockets)}`,
     description: `PGlite in ${folder}. It is slow, and does not sync to disk: keep the files that you upload. ${INSTALL_HINT}`,
+    isVolatile: true,
     async stop() {
       await server.stop();
       await db.close();

@@ -24,6 +24,8 @@ import { secretIn, writePrivate } from "./data-folder";
 export interface Database {
   url: string;
   description: string;
+  /** It does not sync to disk. */
+  isVolatile?: boolean;
   stop(): Promise<void>;
 }
 
@@ -41,9 +43,6 @@ const INSTALL_ROOTS = [
   "/usr/local/opt",
   "/Applications/Postgres.app/Contents/Versions",
 ];
-
-export const INSTALL_HINT =
-  "Install PostgreSQL 15 or later (apt install postgresql, or brew install postgresql@17), or set DATABASE_URL.";
 
 /** The PostgreSQL servers on this machine, the preferred one first. */
 export function findInstallations(): Installation[] {

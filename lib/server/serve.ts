@@ -42,14 +42,16 @@ async function listen(host: string, port: number, onStop: OnStop): Promise<Serve
   return server;
 }
 
-async function openDatabase(onStop: OnStop): Promise<string> {
+async function openDatabase(emptied: boolean, onStop: OnStop): Promise<string> {
   const { DATABASE_URL, ERAWATCH_DATA_DIR } = settings();
   const embedded = DATABASE_URL ? undefined : await startEmbeddedDatabase(ERAWATCH_DATA_DIR);
   if (embedded) {
     process.env.DATABASE_URL = embedded.url;
+    process.env.ERAWATCH_DATABASE_IS_VOLATILE = String(embedded.isVolatile ?? false);
     onStop(embedded.stop);
   }
   onStop(closePool);
+  if (emptied && embedded) await pool().query("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
   await migrate(pool()).catch((error: unknown) => {
     throw isRefusal(error) ? error : new Refusal("unavailable", `Cannot prepare the database: ${messageOf(error)}`);
   });
@@ -73,15 +75,18 @@ function startWorker(onStop: OnStop): void {
   });
 }
 
-/** Starts the database, the worker and the web server in this process. */
-export async function serve({ dev }: { dev: boolean }, onStop: OnStop): Promise<Running> {
+/** Starts the database, the worker and the web server in this process. `emptied` wipes an embedded database first. */
+export async function serve(
+  { dev, emptied = false }: { dev: boolean; emptied?: boolean },
+  onStop: OnStop,
+): Promise<Running> {
   const { HOST, PORT, ERAWATCH_DATA_DIR, ERAWATCH_HOME, ERAWATCH_URL } = settings();
   const server = await listen(HOST, PORT, onStop);
   const { port } = server.address() as AddressInfo;
   const reachableHost = ["0.0.0.0", "::"].includes(HOST) ? "127.0.0.1" : HOST.includes(":") ? `[${HOST}]` : HOST;
   const local = { url: `http://${reachableHost}:${port}`, token: randomSecret() };
 
-  const database = await openDatabase(onStop);
+  const database = await openDatabase(emptied, onStop);
   process.env.PORT = String(port);
   process.env.ERAWATCH_LOCAL_TOKEN = local.token;
   process.env.ERAWATCH_SESSION_SECRET ||= secretIn(ERAWATCH_DATA_DIR, "session-secret");

@@ -262,7 +262,7 @@ export const getSources = contract({
     ),
     gaps: z
       .array(z.object({ from: timestamp, to: timestamp }))
-      .describe("Over 6 hours that no source but WAF has a record in"),
+      .describe("Longer than the gateway's quietHours, and vouched for by no source"),
     coverage,
   }),
 });

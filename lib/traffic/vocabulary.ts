@@ -10,6 +10,8 @@ export const REFUSALS = ["-32020", "-32021", "-32022", "otherVersionRefusals"] a
 export const FAULTS = [...REFUSALS, "unknownMethod", "unauthorised"] as const;
 export type Fault = (typeof FAULTS)[number];
 
+export const BLOCKING_FAULTS: readonly Fault[] = ["-32020", "-32022", "otherVersionRefusals"];
+
 /** Worst first. */
 export const FINDING_KINDS = ["blocked", "downgrade", "missingHeader", "fallback"] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];

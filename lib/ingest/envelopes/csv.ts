@@ -1,40 +1,20 @@
 import { parse } from "csv-parse";
+import { type CsvHeader, findCsvHeader, headingOf } from "@/lib/base/csv-header";
 import { Refusal } from "@/lib/base/errors";
 import { MAX_RECORD_BYTES } from "../limits";
 import type { Bytes } from "./decompress";
 import type { Pieces } from "./framer";
 
-export interface CsvLayout {
-  delimiter: string;
-  headerLine: number;
-  column: number;
-}
+const MESSAGE_COLUMN = /^@?message$/;
 
-const HEADER_WITHIN_LINES = 30;
-const MESSAGE_COLUMN = /^\s*"?\s*@?message\s*"?\s*$/i;
-
-/** Finds the header row of a Logs Insights or log viewer export, below any title. */
-export function findCsvLayout(head: Buffer): CsvLayout | undefined {
-  const lines = new TextDecoder().decode(head).split(/\r\n|\n|\r/, HEADER_WITHIN_LINES);
-  for (const [index, line] of lines.entries()) {
-    if (line.includes("{")) return undefined;
-    const delimiter = [",", ";", "\t", "|"].find((candidate) =>
-      line.split(candidate).some((cell) => MESSAGE_COLUMN.test(cell)),
-    );
-    if (delimiter === undefined) continue;
-    return {
-      delimiter,
-      headerLine: index + 1,
-      column: line.split(delimiter).findIndex((cell) => MESSAGE_COLUMN.test(cell)),
-    };
-  }
-  return undefined;
-}
+/** The header of a Logs Insights or log viewer export, which stands before any record. */
+export const findLogCsvHeader = (head: Buffer): CsvHeader | undefined =>
+  findCsvHeader(head.toString().split("{", 1).join(), MESSAGE_COLUMN);
 
 /** The message cell of each row. A row that is not valid CSV becomes an empty piece, which its reader rejects. */
 export async function* csvPieces(
   bytes: Bytes,
-  { delimiter, headerLine, column }: CsvLayout,
+  { delimiter, line: headerLine, column }: CsvHeader,
   batchBytes: number,
 ): AsyncGenerator<Pieces> {
   let cells: Buffer[] = [];
@@ -72,7 +52,7 @@ export async function* csvPieces(
     },
     // Exports that were joined repeat their header.
     on_record: (row: string[], { lines }) =>
-      MESSAGE_COLUMN.test(row[column] ?? "") ? null : add(row[column] ?? "", lines),
+      MESSAGE_COLUMN.test(headingOf(row[column]?.slice(0, 20) ?? "")) ? null : add(row[column] ?? "", lines),
   }).resume();
 
   for await (const chunk of bytes) {

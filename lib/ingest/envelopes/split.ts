@@ -1,5 +1,5 @@
 import { Refusal } from "@/lib/base/errors";
-import { csvPieces, findCsvLayout } from "./csv";
+import { csvPieces, findLogCsvHeader } from "./csv";
 import { type Bytes, decompress, peek } from "./decompress";
 import { Framer, type Pieces } from "./framer";
 import { describeBinary } from "./lookalikes";
@@ -17,8 +17,8 @@ export async function* split(
   const binary = await describeBinary(head);
   if (binary) throw new Refusal("unreadable", binary);
 
-  const layout = findCsvLayout(head.subarray(0, HEAD_BYTES));
-  if (layout) return yield* csvPieces(bytes, layout, batchBytes);
+  const header = findLogCsvHeader(head.subarray(0, HEAD_BYTES));
+  if (header) return yield* csvPieces(bytes, header, batchBytes);
 
   const framer = new Framer(true);
   let chunks: Uint8Array[] = [];

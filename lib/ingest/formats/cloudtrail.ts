@@ -1,10 +1,22 @@
 import { fingerprint } from "@/lib/base/digest";
+import { iso } from "@/lib/base/time";
 import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import type { Format, Reading } from "./format";
 import { readAnswer, readRequest } from "./json-rpc";
-import { callerOf, gatewayOf, httpStatus, idText, isObject, list, object, text, time } from "./values";
+import { callerOf, gatewayOf, httpStatus, idText, isObject, type Json, list, object, text, time } from "./values";
 
+const EVENT_SOURCE = "bedrock-agentcore.amazonaws.com";
 const INVOCATIONS: readonly unknown[] = ["InvokeGateway", "InvokeMcp"];
+
+/** Who called UpdateGateway, if this is a successful call of it. The session name stays: it is often the person's. */
+export function gatewayUpdateIn(record: Json): { gateway: string; at: string; by: string } | undefined {
+  if (record.eventSource !== EVENT_SOURCE || record.eventName !== "UpdateGateway" || record.errorCode != null)
+    return undefined;
+  const gateway = gatewayOf(object(record.requestParameters).gatewayIdentifier);
+  const { arn, invokedBy } = object(record.userIdentity);
+  const by = idText(arn ?? invokedBy);
+  return gateway && by ? { gateway, at: iso(time(record.eventTime, "eventTime")), by } : undefined;
+}
 
 export const cloudTrail: Format = {
   source: "cloudtrail",
@@ -12,8 +24,7 @@ export const cloudTrail: Format = {
   recognises: (record) => "eventSource" in record && "eventName" in record,
 
   read(record) {
-    if (record.eventSource !== "bedrock-agentcore.amazonaws.com" || !INVOCATIONS.includes(record.eventName))
-      return undefined;
+    if (record.eventSource !== EVENT_SOURCE || !INVOCATIONS.includes(record.eventName)) return undefined;
     const claims = object(object(object(record.additionalEventData).jwt).claims);
     const response = object(record.responseElements);
     const tokenId = idText(claims.jti);

@@ -28,18 +28,23 @@ function messagesIn(body: unknown): Json[] {
   }
 }
 
+/** An answer is JSON or an event stream. An `endpoint` event is the mark of the HTTP+SSE transport. */
+export function messagesInBody(body: unknown): { messages: Json[]; hasEndpoint: boolean } {
+  const found = { messages: messagesIn(body), hasEndpoint: false };
+  if (found.messages.length > 0 || typeof body !== "string") return found;
+  const events = createParser({
+    onEvent({ event, data }) {
+      if (event === "endpoint") found.hasEndpoint = true;
+      else for (const message of messagesIn(data)) found.messages.push(message);
+    },
+  });
+  events.feed(`${body}\n\n`);
+  return found;
+}
+
 function readResponse(reading: Reading, response: Json): void {
-  const { body } = response;
-  const messages = messagesIn(body);
-  if (messages.length === 0 && typeof body === "string") {
-    const events = createParser({
-      onEvent({ event, data }) {
-        if (event === "endpoint") addFeature(reading, "http-sse");
-        else for (const message of messagesIn(data)) messages.push(message);
-      },
-    });
-    events.feed(`${body}\n\n`);
-  }
+  const { messages, hasEndpoint } = messagesInBody(response.body);
+  if (hasEndpoint) addFeature(reading, "http-sse");
   const answer = messages.find(({ result, error }) => result !== undefined || error !== undefined);
   if (answer) readAnswer(reading, answer);
   if (messages.some(({ method }) => method === "sampling/createMessage")) addFeature(reading, "sampling");

@@ -1,4 +1,4 @@
-import type { Facts, Sender } from "@/lib/traffic/sighting";
+import type { Facts, Sender, Sighting } from "@/lib/traffic/sighting";
 import type { SourceName } from "@/lib/traffic/source-kinds";
 import type { Json } from "./values";
 
@@ -12,6 +12,11 @@ export interface Reading {
   durationMs?: number;
   sender: Sender;
   facts: Facts;
+}
+
+export function sightingOf(reading: Reading, requestId: string): Sighting {
+  const { time, coarse = false, traceId = null, durationMs = null, sender, facts } = reading;
+  return { requestId, time, coarse, traceId, durationMs, sender, facts };
 }
 
 export interface Format {

@@ -5,7 +5,8 @@ import type { Finding } from "./findings";
 const select = (sql: Sql, where: string, values: unknown[]): Promise<Finding[]> =>
   query(
     sql,
-    `SELECT connection_id AS "connectionId", opened_at AS "openedAt", client_id AS "clientId", build, kind, cause
+    `SELECT connection_id AS "connectionId", opened_at AS "openedAt", client_id AS "clientId", caller, build, kind, cause,
+            blocked_at AS "blockedAt", answered, handshakes
      FROM finding WHERE gateway_key = $1 AND ${where}`,
     values,
   );
@@ -18,6 +19,32 @@ export const findingsBetweenIds = (sql: Sql, gatewayKey: number, firstId: number
 
 export const findingsOpenedIn = (sql: Sql, gatewayKey: number, { from, to }: Range): Promise<Finding[]> =>
   select(sql, "opened_at >= $2 AND opened_at < $3", [gatewayKey, iso(from), iso(to)]);
+
+export const blockedIn = (sql: Sql, gatewayKey: number, { from, to }: Range): Promise<Finding[]> =>
+  select(sql, "blocked_at >= $2 AND blocked_at < $3", [gatewayKey, iso(from), iso(to)]);
+
+export interface BlockedHandshakes extends Pick<Finding, "clientId" | "caller" | "build"> {
+  version: string;
+  /** The start of the step in which their connections opened. */
+  start: number;
+  count: number;
+}
+
+export function blockedHandshakesIn(
+  sql: Sql,
+  gatewayKey: number,
+  { from, to }: Range,
+  step: number,
+): Promise<BlockedHandshakes[]> {
+  return query(
+    sql,
+    `SELECT client_id AS "clientId", caller, build, answered AS version,
+            date_bin($4 * interval '1 millisecond', opened_at, 'epoch') AS start, sum(handshakes) AS count
+     FROM finding WHERE gateway_key = $1 AND blocked_at >= $2 AND opened_at >= $2 AND opened_at < $3 AND handshakes > 0
+     GROUP BY 1, 2, 3, 4, 5`,
+    [gatewayKey, iso(from), iso(to), step],
+  );
+}
 
 export function latestFindings(
   sql: Sql,
@@ -38,9 +65,19 @@ export async function replaceFindings(sql: Sql, gatewayKey: number, stale: Findi
     [gatewayKey, stale.map(({ connectionId }) => connectionId), stale.map(({ kind }) => kind)],
   );
   await sql.query(
-    `INSERT INTO finding (gateway_key, connection_id, opened_at, client_id, build, kind, cause)
+    `INSERT INTO finding (gateway_key, connection_id, opened_at, client_id, caller, build, kind, cause, blocked_at, answered, handshakes)
      SELECT $1, * FROM json_to_recordset($2)
-       finding("connectionId" bigint, "openedAt" timestamptz, "clientId" int, build text, kind text, cause text)`,
-    [gatewayKey, JSON.stringify(fresh.map((finding) => ({ ...finding, openedAt: iso(finding.openedAt) })))],
+       finding("connectionId" bigint, "openedAt" timestamptz, "clientId" int, caller text, build text, kind text, cause text,
+         "blockedAt" timestamptz, answered text, handshakes int)`,
+    [
+      gatewayKey,
+      JSON.stringify(
+        fresh.map((finding) => ({
+          ...finding,
+          openedAt: iso(finding.openedAt),
+          blockedAt: finding.blockedAt && iso(finding.blockedAt),
+        })),
+      ),
+    ],
   );
 }

@@ -10,9 +10,14 @@ export interface Finding {
   connectionId: number;
   openedAt: number;
   clientId: number;
+  caller: string;
   build: string;
   kind: FindingKind;
   cause: string;
+  /** For `blocked`: since when, and the version and number of its successful handshakes. */
+  blockedAt: number | null;
+  answered: string | null;
+  handshakes: number | null;
 }
 
 /** The first working call of one client's caller with one build on one version. */
@@ -70,7 +75,7 @@ function missesExpectation({ clientId, connection }: WholeConnection, newer: str
   return expectedVersion != null && newer.includes(expectedVersion) && !excused;
 }
 
-type Judgement = Pick<Finding, "kind" | "cause">;
+type Judgement = Pick<Finding, "kind" | "cause"> & Partial<Finding>;
 
 function judgeNegotiation(whole: WholeConnection, negotiated: string, known: Circumstances): Judgement | undefined {
   const { connection, activity } = whole;
@@ -101,16 +106,25 @@ export function judge(whole: WholeConnection, known: Circumstances): { findings:
   const judgements: (Judgement | undefined)[] = [];
   if (blocked === undefined)
     judgements.push(negotiated === undefined ? undefined : judgeNegotiation(whole, negotiated, known));
-  else if (undecidedSince === undefined) judgements.push({ kind: "blocked", cause: blocked });
+  else if (undecidedSince === undefined) {
+    const { answered = null, steps } = connection;
+    const handshakes = steps.filter((step) => step.answered === answered).length;
+    judgements.push({ kind: "blocked", cause: blocked, blockedAt: since ?? null, answered, handshakes });
+  }
   if (activity.headerless && isDated(negotiated) && negotiated >= FIRST_VERSION_WITH_HEADER) {
     judgements.push({ kind: "missingHeader", cause: "noHeader" });
   }
 
+  const { id: connectionId, openedAt, caller = "", build = "" } = connection;
   const subject = {
-    connectionId: connection.id,
-    openedAt: connection.openedAt,
+    connectionId,
+    openedAt,
     clientId,
-    build: connection.build ?? "",
+    caller,
+    build,
+    blockedAt: null,
+    answered: null,
+    handshakes: null,
   };
   return {
     findings: judgements.flatMap((judgement) => (judgement ? { ...subject, ...judgement } : [])),

@@ -65,7 +65,8 @@ export class ServedHistory {
   }
 
   declaredAt(time: number): string[] | undefined {
-    return this.revisions.findLast(({ since }) => since <= time)?.supportedVersions;
+    const versions = this.revisions.findLast(({ since }) => since <= time)?.supportedVersions;
+    return versions?.length ? versions : undefined;
   }
 
   /** @param ownList The `supported` list that the connection in question was refused with. */

@@ -1,6 +1,6 @@
 import { unique } from "@/lib/base/collections";
 import { discharge, type OutboxEvent, type Owed, readOwed } from "@/lib/base/outbox";
-import { inTransaction, LOCKS, query, type Sql, withConnection } from "@/lib/base/sql";
+import { exclusively, inTransaction, LOCKS, type Sql } from "@/lib/base/sql";
 import { HOUR, type Range, within } from "@/lib/base/time";
 import { markHours } from "../append";
 import { hoursOfClients, sizesByHour } from "../blocks/blocks.sql";
@@ -79,12 +79,5 @@ async function work(sql: Sql, gatewayKey: number, budget: number): Promise<void>
  * so a crash loses nothing. Returns false if another process is already at it.
  */
 export function catchUp(gatewayKey: number, windowSightings: number = WINDOW_SIGHTINGS): Promise<boolean> {
-  return withConnection(async (sql) => {
-    const lock = [LOCKS.traffic, gatewayKey];
-    const [attempt] = await query<{ locked: boolean }>(sql, "SELECT pg_try_advisory_lock($1, $2) AS locked", lock);
-    if (!attempt?.locked) return false;
-    await work(sql, gatewayKey, windowSightings);
-    await sql.query("SELECT pg_advisory_unlock($1, $2)", lock);
-    return true;
-  });
+  return exclusively(LOCKS.traffic, gatewayKey, (sql) => work(sql, gatewayKey, windowSightings));
 }

@@ -15,7 +15,7 @@ import {
 import { connectionsById, connectionsFrom, type WholeConnection } from "../connections/segments.sql";
 import { servedHistoryOf } from "../connections/served.sql";
 import { countFindings } from "../rollups/dimensions";
-import { buildsFirstSeen, firstWorkOf } from "../rollups/usage.sql";
+import { buildsFirstSeen, firstWorkOf } from "../rollups/first-use.sql";
 import { writeRollups } from "../rollups/write";
 import { difference } from "./difference";
 

@@ -1,16 +1,24 @@
 import { pool } from "@/lib/base/sql";
 import { iso } from "@/lib/base/time";
-import { type GatewayRef, revisionsOf } from "@/lib/gateways/find";
+import { findGateway, type GatewayRef, revisionsOf } from "@/lib/gateways/find";
+import { settle } from "../append";
 import { extentOf } from "../blocks/blocks.sql";
 import type { GatewayStatus } from "../schemas";
 
-export async function statusOf({ id, key, driver }: GatewayRef): Promise<GatewayStatus> {
+export async function statusOf({ key, retireBy, ...gateway }: GatewayRef): Promise<GatewayStatus> {
   const [revisions, extent] = await Promise.all([revisionsOf(pool(), key), extentOf(pool(), key)]);
   return {
-    id,
-    driver,
+    ...gateway,
+    retireBy: retireBy === null ? null : iso(retireBy),
     revisions: revisions.map(({ since, supportedVersions }) => ({ since: iso(since), supportedVersions })),
     firstAt: extent ? iso(extent.first) : null,
     lastAt: extent ? iso(extent.last) : null,
   };
+}
+
+/** A gateway that was just edited, once its findings reflect the edit. */
+export async function settledGateway(id: string): Promise<GatewayStatus> {
+  const gateway = await findGateway(id);
+  await settle([gateway.key]);
+  return statusOf(gateway);
 }

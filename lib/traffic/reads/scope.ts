@@ -17,6 +17,7 @@ export type OutcomeDimension = (typeof OUTCOME_DIMENSIONS)[number];
 /** The part of a gateway's traffic that a read is about. */
 export interface Scope {
   gatewayKey: number;
+  quietHours: number;
   range: Range;
   /** The rollup that can answer it, and the one value of it that is wanted. */
   dimension: OutcomeDimension;
@@ -46,9 +47,10 @@ export async function scopeOf(gatewayId: string, filter: Filter, by?: OutcomeDim
   );
   if (others.length > 0)
     throw new Refusal("invalid", `Figures are kept by ${dimension} or by ${others.join(" or ")}, not by both at once.`);
-  const [{ key }, hasLabel] = await Promise.all([findGateway(gatewayId), labelTest(filter.label)]);
+  const [{ key, quietHours }, hasLabel] = await Promise.all([findGateway(gatewayId), labelTest(filter.label)]);
   return {
     gatewayKey: key,
+    quietHours,
     range: rangeOf(filter),
     dimension,
     value: filter[dimension],

@@ -4,7 +4,7 @@ import type { Folded } from "../blocks/blocks.sql";
 import type { Finding } from "../connections/findings";
 import { authFailureOf } from "../outcome";
 import { showsErrorCodes } from "../source-kinds";
-import { type Attribution, OTHERS } from "../vocabulary";
+import { type Attribution, BLOCKING_FAULTS, OTHERS } from "../vocabulary";
 import { type Cell, keepCommonest, Tally } from "./tally";
 
 /** Caps on distinct names in one hour. */
@@ -22,8 +22,8 @@ export interface Kinds {
   build: Outcome;
   method: Outcome;
   tool: Outcome;
-  /** Value: the caller and the build, on a line each. */
-  usage: Pick<Attribution, "version" | "basis" | "role">;
+  /** Value: the caller and the build, on a line each. `refused` is for its version or headers, with no retry that worked. */
+  usage: Pick<Attribution, "version" | "basis" | "role"> & { refused?: boolean };
   /** Value: the token's issuer. Kind: the cause. */
   auth: string;
   trait: "feature" | "wrapper" | "userAgent";
@@ -97,7 +97,7 @@ export function countRequests(requests: Folded[]): Cells {
     const blind = showsErrorCodes(facts.sources) ? undefined : true;
     const [outcome, use] = getOrCreate(kinds, `${version}\n${basis}${role}${fault}${recovered}${blind}`, () => [
       { version, role, fault, recovered, blind },
-      { version, basis, role },
+      { version, basis, role, refused: (fault && BLOCKING_FAULTS.includes(fault) && !recovered) || undefined },
     ]);
     const buildName = capBuild(attribution.build ?? "");
     build.add(clientId, buildName, outcome, time);

@@ -2,9 +2,9 @@ import { groupBy, itemAt } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
 import { ceilTo, DAY, floorTo, HOUR, type Range } from "@/lib/base/time";
 import type { Dimension, Kinds } from "./dimensions";
+import { replaceFirstUses } from "./first-use.sql";
 import { type Bucket, readBuckets, replaceBuckets } from "./rollups.sql";
 import { Tally } from "./tally";
-import { replaceUsage } from "./usage.sql";
 
 /** Each grain is summed from the one before it. */
 export const GRAINS: readonly number[] = [HOUR, 6 * HOUR, DAY];
@@ -43,7 +43,7 @@ export async function writeRollups(
     await replaceBuckets(sql, gatewayKey, dimensions, span, buckets);
   }
   if (dimensions.includes("usage")) {
-    await replaceUsage(
+    await replaceFirstUses(
       sql,
       gatewayKey,
       span,

@@ -1,6 +1,18 @@
 -- CreateEnum
 CREATE TYPE "Role" AS ENUM ('viewer', 'operator', 'approver', 'admin');
 
+-- CreateEnum
+CREATE TYPE "Driver" AS ENUM ('manual', 'agentcore');
+
+-- CreateEnum
+CREATE TYPE "Manager" AS ENUM ('erawatch', 'terraform', 'cloudformation');
+
+-- CreateEnum
+CREATE TYPE "RevisionOrigin" AS ENUM ('declared', 'connected', 'change', 'drift');
+
+-- CreateEnum
+CREATE TYPE "ChangeState" AS ENUM ('proposed', 'approved', 'scheduled', 'applying', 'handedOver', 'watching', 'done', 'failed', 'rejected', 'cancelled', 'stale');
+
 -- CreateTable
 CREATE TABLE "app_user" (
     "id" TEXT NOT NULL,
@@ -100,7 +112,16 @@ CREATE TABLE "audit_entry" (
 CREATE TABLE "gateway" (
     "id" TEXT NOT NULL,
     "key" SERIAL NOT NULL,
-    "driver" TEXT NOT NULL DEFAULT 'manual',
+    "driver" "Driver" NOT NULL DEFAULT 'manual',
+    "region" TEXT,
+    "role_arn" TEXT,
+    "write_role_arn" TEXT,
+    "writes_allowed" BOOLEAN NOT NULL DEFAULT false,
+    "managed_by" "Manager" NOT NULL DEFAULT 'erawatch',
+    "quiet_hours" INTEGER NOT NULL DEFAULT 6,
+    "retire_by" TIMESTAMPTZ(3),
+    "checked_at" TIMESTAMPTZ(3),
+    "check_failure" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "gateway_pkey" PRIMARY KEY ("id")
@@ -112,8 +133,62 @@ CREATE TABLE "revision" (
     "gateway_key" INTEGER NOT NULL,
     "since" TIMESTAMPTZ(3) NOT NULL,
     "supported_versions" TEXT[],
+    "origin" "RevisionOrigin" NOT NULL,
+    "recorded_by" TEXT NOT NULL,
+    "change_id" INTEGER,
 
     CONSTRAINT "revision_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "gateway_update" (
+    "gateway_id" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "by" TEXT NOT NULL,
+
+    CONSTRAINT "gateway_update_pkey" PRIMARY KEY ("gateway_id","at","by")
+);
+
+-- CreateTable
+CREATE TABLE "change" (
+    "id" SERIAL NOT NULL,
+    "gateway_key" INTEGER NOT NULL,
+    "state" "ChangeState" NOT NULL DEFAULT 'proposed',
+    "edition" INTEGER NOT NULL DEFAULT 1,
+    "before" TEXT[],
+    "after" TEXT[],
+    "reason" TEXT NOT NULL,
+    "ticket" TEXT,
+    "criteria" JSONB NOT NULL,
+    "waivers" JSONB NOT NULL,
+    "author_name" TEXT NOT NULL,
+    "author_ids" TEXT[],
+    "is_undo" BOOLEAN NOT NULL DEFAULT false,
+    "approval" JSONB,
+    "apply_at" TIMESTAMPTZ(3),
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "snapshot" JSONB,
+    "sent_at" TIMESTAMPTZ(3),
+    "accepted" BOOLEAN NOT NULL DEFAULT false,
+    "applied_at" TIMESTAMPTZ(3),
+    "watch" JSONB,
+    "note" TEXT,
+    "alarm" TEXT[],
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "change_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "declaration" (
+    "id" SERIAL NOT NULL,
+    "client_id" INTEGER NOT NULL,
+    "caller" TEXT,
+    "gateway_key" INTEGER,
+    "sdk" TEXT,
+    "cadence" TEXT,
+
+    CONSTRAINT "declaration_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -153,6 +228,33 @@ CREATE TABLE "upload" (
     "failure" TEXT,
 
     CONSTRAINT "upload_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "log_source" (
+    "id" SERIAL NOT NULL,
+    "gateway_key" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL,
+    "log_group" TEXT NOT NULL,
+    "starts_at" TIMESTAMPTZ(3) NOT NULL,
+    "cursor" TIMESTAMPTZ(3) NOT NULL,
+    "first_record_at" TIMESTAMPTZ(3),
+    "due_at" TIMESTAMPTZ(3) NOT NULL,
+    "failures" INTEGER NOT NULL DEFAULT 0,
+    "failure" TEXT,
+    "last_problem" TEXT,
+
+    CONSTRAINT "log_source_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "coverage" (
+    "gateway_key" INTEGER NOT NULL,
+    "voucher" TEXT NOT NULL,
+    "from" TIMESTAMPTZ(3) NOT NULL,
+    "to" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "coverage_pkey" PRIMARY KEY ("gateway_key","voucher")
 );
 
 -- CreateTable
@@ -218,7 +320,11 @@ CREATE TABLE "finding" (
     "cause" TEXT NOT NULL,
     "opened_at" TIMESTAMPTZ(3) NOT NULL,
     "client_id" INTEGER NOT NULL,
+    "caller" TEXT NOT NULL,
     "build" TEXT NOT NULL,
+    "blocked_at" TIMESTAMPTZ(3),
+    "answered" TEXT,
+    "handshakes" INTEGER,
 
     CONSTRAINT "finding_pkey" PRIMARY KEY ("gateway_key","connection_id","kind")
 );
@@ -245,20 +351,17 @@ CREATE TABLE "rollup" (
 );
 
 -- CreateTable
-CREATE TABLE "usage" (
+CREATE TABLE "first_use" (
     "gateway_key" INTEGER NOT NULL,
     "day" TIMESTAMPTZ(3) NOT NULL,
     "client_id" INTEGER NOT NULL,
     "caller" TEXT NOT NULL,
     "build" TEXT NOT NULL,
     "version" TEXT NOT NULL,
-    "basis" TEXT NOT NULL,
-    "role" TEXT NOT NULL,
-    "count" INTEGER NOT NULL,
-    "first_at" TIMESTAMPTZ(3) NOT NULL,
-    "last_at" TIMESTAMPTZ(3) NOT NULL,
+    "working" BOOLEAN NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
 
-    CONSTRAINT "usage_pkey" PRIMARY KEY ("gateway_key","day","client_id","caller","build","version","basis","role")
+    CONSTRAINT "first_use_pkey" PRIMARY KEY ("gateway_key","day","client_id","caller","build","version","working")
 );
 
 -- CreateIndex
@@ -289,6 +392,9 @@ CREATE UNIQUE INDEX "gateway_key_key" ON "gateway"("key");
 CREATE UNIQUE INDEX "revision_gateway_key_since_key" ON "revision"("gateway_key", "since");
 
 -- CreateIndex
+CREATE INDEX "change_gateway_key_state_idx" ON "change"("gateway_key", "state");
+
+-- CreateIndex
 CREATE INDEX "client_seen_first_on_idx" ON "client"("seen_first_on");
 
 -- CreateIndex
@@ -296,6 +402,9 @@ CREATE INDEX "identity_client_id_idx" ON "identity"("client_id");
 
 -- CreateIndex
 CREATE INDEX "upload_started_at_idx" ON "upload"("started_at");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "log_source_gateway_key_log_group_key" ON "log_source"("gateway_key", "log_group");
 
 -- CreateIndex
 CREATE INDEX "outbox_gateway_key_idx" ON "outbox"("gateway_key");
@@ -316,13 +425,16 @@ CREATE INDEX "segment_gateway_key_caller_connection_id_idx" ON "segment"("gatewa
 CREATE INDEX "finding_gateway_key_opened_at_idx" ON "finding"("gateway_key", "opened_at");
 
 -- CreateIndex
+CREATE INDEX "finding_gateway_key_blocked_at_idx" ON "finding"("gateway_key", "blocked_at");
+
+-- CreateIndex
 CREATE INDEX "finding_client_id_gateway_key_kind_connection_id_idx" ON "finding"("client_id", "gateway_key", "kind", "connection_id");
 
 -- CreateIndex
-CREATE INDEX "usage_client_id_gateway_key_day_idx" ON "usage"("client_id", "gateway_key", "day");
+CREATE INDEX "first_use_client_id_gateway_key_idx" ON "first_use"("client_id", "gateway_key");
 
 -- CreateIndex
-CREATE INDEX "usage_gateway_key_caller_idx" ON "usage"("gateway_key", "caller");
+CREATE INDEX "first_use_gateway_key_caller_idx" ON "first_use"("gateway_key", "caller");
 
 -- AddForeignKey
 ALTER TABLE "session" ADD CONSTRAINT "session_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "app_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -337,7 +449,22 @@ ALTER TABLE "api_token" ADD CONSTRAINT "api_token_user_id_fkey" FOREIGN KEY ("us
 ALTER TABLE "revision" ADD CONSTRAINT "revision_gateway_key_fkey" FOREIGN KEY ("gateway_key") REFERENCES "gateway"("key") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "revision" ADD CONSTRAINT "revision_change_id_fkey" FOREIGN KEY ("change_id") REFERENCES "change"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "change" ADD CONSTRAINT "change_gateway_key_fkey" FOREIGN KEY ("gateway_key") REFERENCES "gateway"("key") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "declaration" ADD CONSTRAINT "declaration_client_id_fkey" FOREIGN KEY ("client_id") REFERENCES "client"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "declaration" ADD CONSTRAINT "declaration_gateway_key_fkey" FOREIGN KEY ("gateway_key") REFERENCES "gateway"("key") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "identity" ADD CONSTRAINT "identity_client_id_fkey" FOREIGN KEY ("client_id") REFERENCES "client"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "log_source" ADD CONSTRAINT "log_source_gateway_key_fkey" FOREIGN KEY ("gateway_key") REFERENCES "gateway"("key") ON DELETE RESTRICT ON UPDATE CASCADE;
 -- What Prisma's schema cannot express.
 
 CREATE INDEX "segment_token" ON "segment" ("gateway_key", "token", "connection_id") WHERE "token" IS NOT NULL;

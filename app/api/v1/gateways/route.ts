@@ -2,16 +2,13 @@ import { allGateways } from "@/lib/gateways/find";
 import { register } from "@/lib/gateways/register";
 import { registerGateway } from "@/lib/gateways/schemas";
 import { route } from "@/lib/http/route";
-import { settle } from "@/lib/traffic/append";
-import { statusOf } from "@/lib/traffic/reads/gateways";
+import { settledGateway, statusOf } from "@/lib/traffic/reads/gateways";
 import { listGateways } from "@/lib/traffic/schemas";
 
 export const GET = route(listGateways, async () => ({
   gateways: await Promise.all((await allGateways()).map(statusOf)),
 }));
 
-export const POST = route(registerGateway, async ({ actor, body }) => {
-  const gateway = await register(actor, body);
-  await settle([gateway.key]);
-  return statusOf(gateway);
-});
+export const POST = route(registerGateway, ({ actor, body }) =>
+  register(actor, body).then(() => settledGateway(body.id)),
+);

@@ -3,7 +3,7 @@ import { route } from "@/lib/http/route";
 import { finishUpload } from "@/lib/ingest/schemas";
 import { finish } from "@/lib/ingest/uploads";
 
-export const POST = route(finishUpload, async ({ params, query, body }) => {
-  await finish(params.uploadId, body, query.wait);
+export const POST = route(finishUpload, async ({ actor, params, query, body }) => {
+  await finish(actor, params.uploadId, body, query);
   return DONE;
 });

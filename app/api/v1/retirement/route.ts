@@ -1,0 +1,5 @@
+import { retirementOf } from "@/lib/changes/guide";
+import { getRetirement } from "@/lib/changes/schemas";
+import { route } from "@/lib/http/route";
+
+export const GET = route(getRetirement, ({ query }) => retirementOf(query.version));

@@ -1,0 +1,119 @@
+import type { Reply } from "@/lib/base/contract";
+import { formatDay, plural } from "@/lib/base/format";
+import { DAY } from "@/lib/base/time";
+import { allGateways, findGateway } from "@/lib/gateways/find";
+import { FIRST_MODERN_VERSION, isLegacy, isModern } from "@/lib/protocol/versions";
+import { splitUsage } from "@/lib/traffic/rollups/dimensions";
+import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
+import type { getGuide, getRetirement } from "./schemas";
+import { type Observations, observe } from "./verdict/observations";
+import { servedNow, verdictOf } from "./verdict/verdict";
+
+type Stage = Reply<typeof getGuide>["stages"][number];
+
+const clientsAmong = (cells: { clientId: number }[]): number => new Set(cells.map(({ clientId }) => clientId)).size;
+
+function inventory({ current, uses, window }: Observations): Omit<Stage, "title"> {
+  const todo = (text: string, path: string): Omit<Stage, "title"> => ({ isDone: false, text, path });
+  if (!current) return todo("Connect the gateway to AWS, or declare the list that it serves.", "/settings");
+  if (!uses.some(({ first }) => first < window.to - 7 * DAY))
+    return todo("Bring at least a week of logs, and 35 days if you can.", "/sources");
+  if (!uses.some(({ value }) => splitUsage(value).caller !== "")) return todo(BLIND_SPOTS.caller.remedy, "/sources");
+  return { isDone: true, text: `${plural(clientsAmong(uses), "client is", "clients are")} known.`, path: "/clients" };
+}
+
+function stagesOf(observed: Observations, retireBy: number | null): Stage[] {
+  const { current, uses, findings, window } = observed;
+  const served = current?.supportedVersions ?? [];
+  const servesModern = served.some(isModern);
+  const isRetired = servesModern && !served.some(isLegacy);
+  const canaries = clientsAmong(uses.filter(({ kind }) => kind.role === "working" && isModern(kind.version)));
+  const troubled = clientsAmong(
+    findings.filter(
+      ({ kind, last }) => (kind.kind === "blocked" || kind.kind === "downgrade") && last > window.to - DAY,
+    ),
+  );
+  const withoutLegacy = verdictOf(observed, [...new Set([...served.filter(isModern), FIRST_MODERN_VERSION])]);
+  const review =
+    retireBy === null
+      ? "Set a review date in the gateway's settings."
+      : `The review date ${retireBy < window.to ? "was" : "is"} ${formatDay(retireBy)}.`;
+
+  const stage = (title: string, isDone: boolean, done: string, todo: string, path: string): Stage => ({
+    title,
+    isDone,
+    text: isDone ? done : todo,
+    path,
+  });
+  return [
+    { title: "Inventory", ...inventory(observed) },
+    stage(
+      "Serve both eras",
+      servesModern,
+      `${FIRST_MODERN_VERSION} is served.`,
+      `Propose adding ${FIRST_MODERN_VERSION}. Legacy clients carry on as they are.`,
+      "/changes/new",
+    ),
+    stage(
+      "Canary",
+      canaries > 0,
+      `${plural(canaries, "client works", "clients work")} on it.`,
+      "Switch on version negotiation in one client, and let it reconnect.",
+      "/clients",
+    ),
+    stage(
+      "Test",
+      canaries > 0 && troubled === 0,
+      "Nobody was blocked or downgraded in the last day.",
+      troubled > 0
+        ? `${plural(troubled, "client was", "clients were")} blocked or downgraded in the last day. Their pages give the likely cause.`
+        : "Exercise the canary's tools, and watch for errors.",
+      "/errors",
+    ),
+    stage(
+      "Move the fleet",
+      canaries > 0 && withoutLegacy.verdict !== "unsafe",
+      "No known client needs a legacy version.",
+      `${plural(withoutLegacy.breaks.length, "client still needs", "clients still need")} a legacy version. Send each owner their worklist.`,
+      "/retirement",
+    ),
+    stage(
+      "Retire legacy",
+      isRetired,
+      "No legacy version is served.",
+      `Remove the legacy versions, oldest first. ${review}`,
+      "/changes/new",
+    ),
+  ];
+}
+
+export async function guideFor(gatewayId: string): Promise<Reply<typeof getGuide>> {
+  const gateway = await findGateway(gatewayId);
+  const observed = await observe(gateway);
+  const served = servedNow(observed);
+  const versions = served.map((version) => {
+    const { verdict, breaks, safeFrom } = verdictOf(
+      observed,
+      served.filter((other) => other !== version),
+    );
+    return { version, verdict, breaks: breaks.length, safeFrom };
+  });
+  return { stages: stagesOf(observed, gateway.retireBy), versions };
+}
+
+export async function retirementOf(version: string): Promise<Reply<typeof getRetirement>> {
+  const gateways = [];
+  for (const gateway of await allGateways()) {
+    const observed = await observe(gateway);
+    const served = servedNow(observed);
+    if (served.includes(version))
+      gateways.push({
+        id: gateway.id,
+        ...verdictOf(
+          observed,
+          served.filter((other) => other !== version),
+        ),
+      });
+  }
+  return { gateways };
+}

@@ -1,0 +1,155 @@
+import { unique } from "@/lib/base/collections";
+import { formatMinute, plural } from "@/lib/base/format";
+import { iso, MINUTE } from "@/lib/base/time";
+import { clientTitle } from "@/lib/clients/schemas";
+import { AGENTCORE_VERSIONS, DEFAULT_QUIET_HOURS } from "@/lib/gateways/schemas";
+import { diffVersions } from "@/lib/gateways/version-diff";
+import { HEADERLESS_VERSION, isDated, isModern } from "@/lib/protocol/versions";
+import type { Affected, NamedClient, Reason, Verdict } from "../schemas";
+import { agesOutAt, doubtsOf, gapsOf } from "./doubts";
+import type { Observations } from "./observations";
+import { type Standing, standingsOf } from "./uses";
+
+/** Traffic follows a new list within seconds; this leaves room for clocks. */
+const SWITCH_TAKES = 5 * MINUTE;
+
+/** What the gateway serves now. Traffic counts too: a list that is unknown or out of date must not hide a removal. */
+export function servedNow({ current, uses }: Observations): string[] {
+  const listed = current?.supportedVersions.length ? current.supportedVersions : AGENTCORE_VERSIONS;
+  const served = new Set(listed);
+  const since = current?.supportedVersions.length ? current.since + SWITCH_TAKES : 0;
+  for (const { kind, last } of uses) {
+    if (
+      last > since &&
+      kind.role === "working" &&
+      kind.basis !== "inferred" &&
+      !served.has(kind.version) &&
+      isDated(kind.version)
+    )
+      served.add(kind.version);
+  }
+  return [...served].sort();
+}
+
+export function named({ clients }: Pick<Observations, "clients">, id: number): NamedClient {
+  const { name = "", caller = null, owner = null } = clients.get(id) ?? {};
+  return { id, name, caller, owner };
+}
+
+const highest = (times: number[]): number => times.reduce((a, b) => Math.max(a, b), 0);
+
+function mustDo(standings: Standing[], remaining: string[], lacksHeader: boolean): string {
+  if (standings.every(({ outcome }) => outcome === "moved")) return "Nothing.";
+  if (standings.every(({ outcome }) => outcome !== "breaks")) return "Confirm that the old build no longer runs.";
+  if (standings.every(({ hasSuccessor }) => hasSuccessor))
+    return "Keep every replica on the new version; it has not been quiet on the old one for long enough.";
+  if (lacksHeader) return "Send the MCP-Protocol-Version header on every call.";
+  if (standings.every(({ recovers }) => recovers)) return "Reconnect: each build has worked on a remaining version.";
+  const newest = remaining.at(-1);
+  if (standings.some(({ version }) => isModern(version)) && !isModern(newest))
+    return "Let it fall back to a handshake instead of pinning the version.";
+  return `Upgrade to an SDK that speaks ${newest ?? "a version that will be served"}, and switch it on.`;
+}
+
+function affectedBy(observed: Observations, clientId: number, standings: Standing[], remaining: string[]): Affected {
+  const { window, usesByClient } = observed;
+  const settledAt = ({ outcome, lastUsedAt, hasSuccessor, quietNeeded }: Standing): number =>
+    Math.min(
+      agesOutAt(lastUsedAt, window),
+      outcome === "rhythmUnknown"
+        ? Number.POSITIVE_INFINITY
+        : Math.max(lastUsedAt + quietNeeded, hasSuccessor ? 0 : window.to),
+    );
+  const versions = unique(standings.map(({ version }) => version)).sort();
+  const lacksHeader =
+    versions.join() === HEADERLESS_VERSION &&
+    (usesByClient.get(clientId)?.some(({ kind }) => kind.basis === "assumed") ?? false);
+  return {
+    ...named(observed, clientId),
+    versions,
+    builds: unique(standings.map(({ build }) => build).filter(Boolean))
+      .sort()
+      .slice(0, 20),
+    callers: unique(standings.map(({ caller }) => caller).filter(Boolean)).length,
+    lastUsedAt: iso(highest(standings.map(({ lastUsedAt }) => lastUsedAt))),
+    recovers: standings.every(({ recovers }) => recovers),
+    mustDo: mustDo(standings, remaining, lacksHeader),
+    safeFrom: standings.some(({ outcome }) => outcome !== "moved") ? iso(highest(standings.map(settledAt))) : null,
+  };
+}
+
+function reasonOf(client: Affected, level: Reason["level"]): Reason {
+  const use = `${client.versions.join(" and ")}, last at ${formatMinute(client.lastUsedAt)} UTC`;
+  const text =
+    level === "unsafe"
+      ? `${clientTitle(client)} used ${use}${client.callers > 1 ? `, from ${plural(client.callers, "caller")}` : ""}.`
+      : `A replaced build of ${clientTitle(client)} used ${use}. It was seen on a single day, so it may be a rare job.`;
+  return {
+    key: `client:${client.id}`,
+    level,
+    text,
+    remedy: client.mustDo,
+    safeFrom: client.safeFrom,
+    requests: { client: client.id, version: client.versions[0] },
+  };
+}
+
+function adjustmentsOf(observed: Observations, moved: Affected[]): string[] {
+  const { mergedClientIds, quietHours, declared } = observed;
+  const excused = unique([...moved.map(({ id }) => id), ...declared.map(({ clientId }) => clientId)]).filter((id) =>
+    mergedClientIds.has(id),
+  );
+  const hiddenGaps = gapsOf(observed, DEFAULT_QUIET_HOURS).length - gapsOf(observed, quietHours).length;
+  return [
+    ...excused.map(
+      (id) =>
+        `${clientTitle(named(observed, id))} is several clients that were merged, so one part's calls may be what excuses another.`,
+    ),
+    ...(hiddenGaps > 0
+      ? [
+          `Quiet of up to ${quietHours} hours is set to be no gap. At the default of ${DEFAULT_QUIET_HOURS}, there would be more gaps.`,
+        ]
+      : []),
+  ];
+}
+
+/** Who breaks if the gateway serves `list`. Pure: the screens, the API, the commands and the approval gate all use it. */
+export function verdictOf(observed: Observations, list: string[]): Verdict {
+  const { window, usesByClient, usage, findings } = observed;
+  const { added, removed } = diffVersions(servedNow(observed), list);
+  const groups: Record<Standing["outcome"], Affected[]> = { breaks: [], rhythmUnknown: [], moved: [] };
+  for (const [clientId, uses] of usesByClient) {
+    const standings = standingsOf(uses, removed, list, window.to);
+    const worst = (["breaks", "rhythmUnknown", "moved"] as const).find((outcome) =>
+      standings.some((standing) => standing.outcome === outcome),
+    );
+    const unexcused = standings.filter(({ outcome }) => outcome !== "moved");
+    if (worst) groups[worst].push(affectedBy(observed, clientId, worst === "moved" ? standings : unexcused, list));
+  }
+  for (const group of Object.values(groups))
+    group.sort((a, b) => b.lastUsedAt.localeCompare(a.lastUsedAt) || a.id - b.id);
+
+  const reasons = [
+    ...groups.breaks.map((client) => reasonOf(client, "unsafe")),
+    ...groups.rhythmUnknown.map((client) => reasonOf(client, "unknown")),
+    ...doubtsOf(observed, removed, list),
+  ];
+  const clientsOf = (cells: { clientId: number }[]): NamedClient[] =>
+    unique(cells.map(({ clientId }) => clientId)).map((id) => named(observed, id));
+  const times = reasons.map(({ safeFrom }) => safeFrom);
+  return {
+    verdict: reasons.some(({ level }) => level === "unsafe") ? "unsafe" : reasons.length > 0 ? "unknown" : "safe",
+    from: iso(window.from),
+    to: iso(window.to),
+    added,
+    removed,
+    breaks: groups.breaks,
+    disrupted: groups.breaks.filter(({ recovers }) => recovers),
+    moved: groups.moved,
+    movesUp: added.length > 0 ? clientsOf(usage.filter(({ kind }) => added.includes(kind.version))) : [],
+    mayBeOffered: added.length > 0 ? clientsOf(findings.filter(({ kind }) => kind.cause === "counterOffer")) : [],
+    reasons,
+    adjustments: adjustmentsOf(observed, groups.moved),
+    safeFrom: times.includes(null) ? null : (times.sort().at(-1) ?? null),
+  };
+}

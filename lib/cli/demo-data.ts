@@ -1,0 +1,82 @@
+import { invite, join } from "@/lib/access/invitations";
+import { DEMO_USERS } from "@/lib/access/schemas";
+import { SYSTEM } from "@/lib/audit/chain";
+import { DAY } from "@/lib/base/time";
+import { edit } from "@/lib/clients/edit";
+import { clientsMatching } from "@/lib/clients/read.sql";
+import { configure, connect } from "@/lib/gateways/connect";
+import { register } from "@/lib/gateways/register";
+import { emptyReceipt } from "@/lib/ingest/receipt";
+import { startPolling } from "@/lib/ingest/sources/log-sources";
+import { finish, start } from "@/lib/ingest/uploads";
+import { FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
+import { history, LEGACY_VERSIONS } from "@/lib/simulator/history";
+import { logGroupOf } from "@/lib/simulator/logs";
+import { PERSONAS } from "@/lib/simulator/personas";
+import { AWS_SOURCES, REGION } from "@/lib/simulator/records";
+import { seenThrough } from "@/lib/simulator/sightings";
+import type { Simulator } from "@/lib/simulator/simulator";
+import { appendSightings } from "@/lib/traffic/append";
+
+const HISTORY_DAYS = 40;
+
+/** One is halfway through its migration, and the other has yet to begin. */
+const GATEWAYS = [
+  { id: "storefront-k3v9x2m7qa", modernForDays: 24, without: "payroll-export", requests: 30_000 },
+  { id: "backoffice-p8d4w6n1zc", modernForDays: 0, without: "editor-plugin", requests: 12_000 },
+];
+
+const TEAMS: Record<string, string[]> = {
+  payments: ["checkout-agent", "pricing-agent", "payroll-export"],
+  support: ["helpdesk-bot", "returns-assistant"],
+  data: ["analytics-bridge", "catalog-crawler", "mcp"],
+  logistics: ["warehouse-kiosk", "supplier-sync"],
+};
+
+async function addGateway(
+  simulator: Simulator,
+  { id, modernForDays, without, requests }: (typeof GATEWAYS)[number],
+  seed: number,
+): Promise<string> {
+  const to = Date.now();
+  const from = to - HISTORY_DAYS * DAY;
+  const modernSince = modernForDays > 0 ? to - modernForDays * DAY : undefined;
+  const url = simulator.addGateway(
+    id,
+    modernSince ? [...LEGACY_VERSIONS, FIRST_MODERN_VERSION] : LEGACY_VERSIONS,
+    modernSince ?? from,
+  );
+  const { key } = await register(SYSTEM, {
+    id,
+    driver: "manual",
+    history: modernSince ? [{ since: from, supportedVersions: LEGACY_VERSIONS }] : [],
+  });
+  await connect(SYSTEM, id, { region: REGION, roleArn: null, writeRoleArn: null });
+  await configure(SYSTEM, id, { writesAllowed: true, retireBy: to + 60 * DAY });
+
+  const personas = PERSONAS.filter(({ name }) => name !== without);
+  const sightings = Array.from(history({ gateway: id, from, to, requests, modernSince, personas, seed }), (call) =>
+    seenThrough(AWS_SOURCES, call),
+  );
+  const upload = await start(SYSTEM, "Demo data: made-up history");
+  await appendSightings(key, sightings);
+  const count = { records: sightings.length, accepted: sightings.length };
+  await finish(SYSTEM, upload.id, { receipt: { ...emptyReceipt(), ...count, gateways: [id] } }, { wait: true });
+  for (const kind of AWS_SOURCES)
+    await startPolling(SYSTEM, id, { kind, logGroup: logGroupOf(kind, id), backfillDays: 0 });
+  return url;
+}
+
+/** Fills an empty database. Returns the MCP addresses of the gateways. */
+export async function seedDemo(simulator: Simulator, password: string): Promise<string[]> {
+  for (const { role, ...person } of DEMO_USERS) {
+    await join({ ...person, password, secret: (await invite(SYSTEM, role)).path.replace(/.*#/, "") });
+  }
+  const urls: string[] = [];
+  for (const [i, gateway] of GATEWAYS.entries()) urls.push(await addGateway(simulator, gateway, i + 1));
+  for (const { id, name } of await clientsMatching()) {
+    const team = Object.keys(TEAMS).find((each) => TEAMS[each]?.includes(name));
+    if (team) await edit(SYSTEM, id, { owner: `${team}@example.com`, labels: { team } });
+  }
+  return urls;
+}

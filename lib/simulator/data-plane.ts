@@ -1,0 +1,89 @@
+import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { versionsIn } from "@/lib/gateways/aws/configuration";
+import { messagesInBody } from "@/lib/ingest/formats/exchange";
+import { object } from "@/lib/ingest/formats/values";
+import { INITIALIZE, META } from "@/lib/protocol/methods";
+import { HEADERLESS_VERSION, isModern } from "@/lib/protocol/versions";
+import { logGroupOf, writeLog } from "./logs";
+import { AWS_SOURCES, type Call, RECORDS } from "./records";
+import { unsupportedVersion } from "./script";
+import type { State } from "./state";
+
+export const SIMULATED_TOOL = "catalog___search";
+
+/** The simulator's tokens are not secret: they just say who calls. */
+export const bearerFor = (caller: string, tokenId: string): string => `Bearer ${caller}:${tokenId}`;
+
+function identityIn(request: Request): Call["identity"] {
+  const [, caller, tokenId] = /^Bearer ([^:]+):(.+)$/.exec(request.headers.get("authorization") ?? "") ?? [];
+  return caller && tokenId ? { caller, tokenId } : undefined;
+}
+
+function newServer(supported: string[]): McpServer {
+  // The first legacy version is the one that a handshake is offered.
+  const server = new McpServer(
+    { name: "simulated-gateway", version: "1.0.0" },
+    { supportedProtocolVersions: supported.toReversed() },
+  );
+  server.registerTool(
+    SIMULATED_TOOL,
+    { description: "Searches a made-up catalogue", inputSchema: z.object({ query: z.string() }) },
+    ({ query }) => ({
+      content: [{ type: "text", text: `Nothing matches ${query}.` }],
+    }),
+  );
+  return server;
+}
+
+/** As AgentCore does, it picks the version for each request from the header, and takes none to mean 2025-03-26. */
+function versionRefusal(request: Request, { method, params }: Call["message"], supported: string[]): Call["answer"] {
+  if (method === INITIALIZE)
+    return supported.every(isModern) ? unsupportedVersion(String(params?.protocolVersion), supported) : undefined;
+  const named = object(params?._meta)[META.version];
+  const version =
+    request.headers.get("mcp-protocol-version") ?? (typeof named === "string" ? named : HEADERLESS_VERSION);
+  return supported.includes(version) ? undefined : unsupportedVersion(version, supported);
+}
+
+async function answer(request: Request, message: Call["message"], supported: string[]): Promise<Response> {
+  const refuse = (status: number, refusal: Call["answer"]): Response =>
+    Response.json({ jsonrpc: "2.0", id: message.id ?? null, ...refusal }, { status });
+  if (!identityIn(request)) return refuse(401, { error: { code: -32001, message: "Invalid Bearer token" } });
+  const refusal = versionRefusal(request, message, supported);
+  if (refusal) return refuse(400, refusal);
+  return createMcpHandler(() => newServer(supported), { legacy: "stateless" }).fetch(request, { parsedBody: message });
+}
+
+/** Serves MCP with the official SDK, and logs each request as AWS's four sources would. */
+export async function dataPlane(state: State, request: Request, gateway: string): Promise<Response> {
+  const configuration = state.gateways.get(gateway);
+  if (!configuration) return new Response("There is no such gateway.", { status: 404 });
+  if (request.method !== "POST") return new Response(null, { status: 405 });
+
+  const time = Date.now();
+  const message: Call["message"] = await request.json();
+  const listed = versionsIn(configuration);
+  const response = await answer(request, message, listed.length > 0 ? listed : [HEADERLESS_VERSION]);
+  // A stream that stays open is logged without its answer.
+  const body = message.method === "subscriptions/listen" ? "" : await response.clone().text();
+  const { result, error } = messagesInBody(body).messages.find((each) => "result" in each || "error" in each) ?? {};
+
+  const requestId = crypto.randomUUID();
+  const call: Call = {
+    gateway,
+    requestId,
+    traceId: crypto.randomUUID().replaceAll("-", ""),
+    time,
+    latency: Date.now() - time,
+    identity: identityIn(request),
+    headers: Object.fromEntries(request.headers),
+    message,
+    status: response.status,
+    answer: result || error ? ({ result, error } as Call["answer"]) : undefined,
+  };
+  for (const source of AWS_SOURCES)
+    for (const record of RECORDS[source](call)) writeLog(state, logGroupOf(source, gateway), time, record);
+  response.headers.set("x-amzn-requestid", requestId);
+  return response;
+}
