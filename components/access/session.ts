@@ -5,7 +5,7 @@ const post = (endpoint: string, body: object): Promise<Response> =>
     body: JSON.stringify(body),
   });
 
-export async function signIn(credentials: { email: string; password: string }): Promise<void> {
+export async function signIn(credentials: { email: string; password: string }, then: string = "/"): Promise<void> {
   const { ok, status } = await post("sign-in/email", credentials);
   if (status === 429) throw new Error("Too many attempts. Wait a minute and try again.");
   if (!ok)
@@ -14,7 +14,7 @@ export async function signIn(credentials: { email: string; password: string }): 
         ? "That email address and password do not match."
         : `Signing in failed with HTTP ${status}.`,
     );
-  location.assign("/");
+  location.assign(then);
 }
 
 export async function signOut(): Promise<void> {

@@ -7,7 +7,7 @@ import { Doorway } from "./doorway";
 import { signIn } from "./session";
 
 export function SignInScreen(): ReactNode {
-  const write = useMutation({ mutationFn: signIn });
+  const write = useMutation({ mutationFn: (credentials: Parameters<typeof signIn>[0]) => signIn(credentials) });
   return (
     <Doorway
       title="Sign in"

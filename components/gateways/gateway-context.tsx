@@ -5,7 +5,8 @@ import { useQueryStates } from "nuqs";
 import { createContext, type ReactNode, use } from "react";
 import { useRead } from "@/components/api/hooks";
 import { Loaded } from "@/components/ui/states";
-import { iso, type Range } from "@/lib/base/time";
+import { iso, MINUTE, type Range } from "@/lib/base/time";
+import { currentRevision } from "@/lib/gateways/version-diff";
 import { type GatewayStatus, getGateway } from "@/lib/traffic/schemas";
 import { gatewayHref, type LinkParams } from "./href";
 import { type Preset, RANGE_PARSERS, type RangeChoice, resolveRange } from "./range";
@@ -13,6 +14,8 @@ import { type Preset, RANGE_PARSERS, type RangeChoice, resolveRange } from "./ra
 /** The gateway and the range that a screen is about. */
 export interface View {
   gateway: GatewayStatus;
+  /** Its version list, if that is on record. */
+  served: string[] | undefined;
   range: Range;
   choice: RangeChoice;
   /** Null goes back to the latest data. */
@@ -22,6 +25,9 @@ export interface View {
   query: { from: string; to: string };
   href(path: string, params?: LinkParams): string;
 }
+
+/** The browser's and the server's. */
+const CLOCKS_MAY_DIFFER = 5 * MINUTE;
 
 const ViewContext = createContext<View | undefined>(undefined);
 
@@ -41,6 +47,7 @@ export function GatewayProvider({ children }: { children: ReactNode }): ReactNod
     const range = resolveRange(choice, gateway, Date.now());
     return {
       gateway,
+      served: currentRevision(gateway.revisions, Date.now() + CLOCKS_MAY_DIFFER)?.supportedVersions,
       range,
       choice,
       setRange: (chosen) =>

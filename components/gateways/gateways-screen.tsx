@@ -3,6 +3,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
+import { useMay } from "@/components/shell/viewer";
 import { Uploader } from "@/components/sources/uploader";
 import { FindingBadges } from "@/components/traffic/findings";
 import { VersionMix } from "@/components/traffic/versions";
@@ -10,11 +11,12 @@ import { Card } from "@/components/ui/card";
 import { Page } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago, Muted } from "@/components/ui/text";
+import { Ago, CodeBlock, Muted } from "@/components/ui/text";
 import { formatCount } from "@/lib/base/format";
 import { iso } from "@/lib/base/time";
 import { defaultRange } from "@/lib/traffic/default-range";
 import { type GatewayStatus, getSummary, listGateways, type Summary } from "@/lib/traffic/schemas";
+import { ConnectAws } from "./connect-aws";
 import { gatewayHref } from "./href";
 
 /** The cells of a row share one request. */
@@ -67,11 +69,13 @@ const COLUMNS: Column<GatewayStatus>[] = [
 
 export function GatewaysScreen(): ReactNode {
   const query = useRead(listGateways, {});
+  const isAdmin = useMay("administer");
   return (
     <Loaded query={query} height={0}>
       {({ gateways }) => (
         <Page
           title={gateways.length > 0 ? "Gateways" : "Welcome to Erawatch"}
+          actions={isAdmin && <ConnectAws />}
           subtitle={
             gateways.length > 0
               ? "Each with its last 30 days of data."
@@ -91,6 +95,14 @@ export function GatewaysScreen(): ReactNode {
             </Card>
           )}
           <Uploader />
+          {gateways.length === 0 && (
+            <Card
+              title="No logs at hand?"
+              hint="The demo has a simulated gateway, live clients and 40 days of history, in a data folder of its own"
+            >
+              <CodeBlock text="npm run demo" />
+            </Card>
+          )}
         </Page>
       )}
     </Loaded>

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { Alarms } from "@/components/changes/alarms";
 import { BlindSpots } from "@/components/traffic/blind-spots";
 import { BreakdownCard } from "@/components/traffic/breakdown-card";
 import { AdoptionCard, FaultRatesCard, FindingsCard } from "@/components/traffic/chart-cards";
@@ -16,6 +17,7 @@ export function OverviewScreen(): ReactNode {
         const [adoption, clients] = headline(summary);
         return (
           <>
+            <Alarms />
             <p className="text-pretty py-1 font-medium text-xl tracking-tight">
               {adoption} <span className="text-muted">{clients}</span>
             </p>

@@ -1,5 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { useRead } from "@/components/api/hooks";
+import { LevelBadge } from "@/components/changes/badges";
 import { useView } from "@/components/gateways/gateway-context";
 import type { Filters } from "@/components/traffic/filters";
 import { Version } from "@/components/traffic/versions";
@@ -8,13 +10,15 @@ import { Empty } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
 import { sum, unique } from "@/lib/base/collections";
-import { formatCount, formatShare } from "@/lib/base/format";
+import { formatCount, formatShare, plural } from "@/lib/base/format";
+import { MINUTE } from "@/lib/base/time";
+import { getGuide } from "@/lib/changes/schemas";
 import { byNewest } from "@/lib/protocol/versions";
 import type { Summary } from "@/lib/traffic/schemas";
 
 export function VersionsCard({ summary, filters }: { summary: Summary; filters: Filters }): ReactNode {
-  const { gateway, href } = useView();
-  const served = gateway.revisions.at(-1)?.supportedVersions;
+  const { params, served, href } = useView();
+  const verdicts = useRead(getGuide, { params }, { refetchInterval: MINUTE }).data?.versions;
   const uses = new Map(summary.versions.map((use) => [use.version, use]));
   const calls = new Map(Object.entries(summary.workingCalls));
   const total = sum(calls.values());
@@ -46,6 +50,28 @@ export function VersionsCard({ summary, filters }: { summary: Summary; filters: 
       cell: (version) => {
         const use = uses.get(version);
         return use ? <Ago time={use.lastUsedAt} /> : <Muted>Not seen</Muted>;
+      },
+    },
+    {
+      title: "Can it be retired?",
+      numeric: true,
+      cell: (version) => {
+        const found = verdicts?.find((each) => each.version === version);
+        const answers = {
+          safe: "Yes",
+          unknown: "Unknown",
+          unsafe: found?.breaks ? `No: ${plural(found.breaks, "client")}` : "No",
+        };
+        return (
+          found && (
+            <Link
+              href={href("/changes/new", { remove: version })}
+              className="inline-flex h-6 items-center hover:opacity-80"
+            >
+              <LevelBadge level={found.verdict}>{answers[found.verdict]}</LevelBadge>
+            </Link>
+          )
+        );
       },
     },
   ];

@@ -5,11 +5,14 @@ import {
   Boxes,
   ChartColumn,
   Database,
+  GitPullRequestArrow,
   List,
   LogOut,
   type LucideIcon,
   Settings,
+  SlidersHorizontal,
   SunMoon,
+  Sunset,
   TriangleAlert,
   Waypoints,
 } from "lucide-react";
@@ -17,6 +20,7 @@ import Link from "next/link";
 import { useParams, usePathname, useRouter, useSearchParams } from "next/navigation";
 import { useTheme } from "next-themes";
 import type { ReactNode } from "react";
+import { DemoBanner } from "@/components/access/demo";
 import { signOut } from "@/components/access/session";
 import { useRead } from "@/components/api/hooks";
 import { gatewayHref } from "@/components/gateways/href";
@@ -31,7 +35,10 @@ const SECTIONS: [path: string, title: string, icon: LucideIcon][] = [
   ["/clients", "Clients", Boxes],
   ["/errors", "Errors", TriangleAlert],
   ["/requests", "Requests", List],
+  ["/changes", "Changes", GitPullRequestArrow],
+  ["/retirement", "Retirement", Sunset],
   ["/sources", "Sources", Database],
+  ["/settings", "Gateway settings", SlidersHorizontal],
 ];
 
 function NavLink({
@@ -97,7 +104,15 @@ function GatewayLinks(): ReactNode {
   );
 }
 
-export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNode }): ReactNode {
+export function Shell({
+  viewer,
+  demoPassword,
+  children,
+}: {
+  viewer: Viewer;
+  demoPassword?: string;
+  children: ReactNode;
+}): ReactNode {
   const pathname = usePathname();
   const { resolvedTheme, setTheme } = useTheme();
   return (
@@ -136,7 +151,10 @@ export function Shell({ viewer, children }: { viewer: Viewer; children: ReactNod
             </Button>
           </div>
         </aside>
-        <main className="min-h-screen min-w-0 flex-1 bg-page md:border-l">{children}</main>
+        <main className="min-h-screen min-w-0 flex-1 bg-page md:border-l">
+          {demoPassword && <DemoBanner password={demoPassword} />}
+          {children}
+        </main>
       </div>
     </ViewerContext>
   );

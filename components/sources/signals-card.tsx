@@ -70,6 +70,7 @@ const COLUMNS: Column<Source>[] = [
 ];
 
 export function SignalsCard({ sources, gaps }: Sources): ReactNode {
+  const { quietHours } = useView().gateway;
   const waf = sources.find(({ name }) => name === "waf");
   return (
     <>
@@ -87,8 +88,10 @@ export function SignalsCard({ sources, gaps }: Sources): ReactNode {
       {gaps.length > 0 && (
         <Notice tone="warn">
           <p>
-            <span className="font-medium">{plural(gaps.length, "gap")} of over 6 hours.</span> Either nobody called, or
-            logs are missing. Upload the logs of these times (UTC):
+            <span className="font-medium">
+              {plural(gaps.length, "gap")} of over {plural(quietHours, "hour")}.
+            </span>{" "}
+            Either nobody called, or logs are missing. Upload the logs of these times (UTC):
           </p>
           <ul>
             {gaps.slice(-GAPS_SHOWN).map((gap) => (

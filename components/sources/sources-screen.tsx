@@ -8,6 +8,7 @@ import { BlindSpots } from "@/components/traffic/blind-spots";
 import { Page } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
 import { getSources } from "@/lib/traffic/schemas";
+import { LogSourcesCard } from "./log-sources-card";
 import { SignalsCard } from "./signals-card";
 import { Uploader } from "./uploader";
 import { UploadsCard } from "./uploads-card";
@@ -17,6 +18,7 @@ export function SourcesScreen(): ReactNode {
   return (
     <Page title="Sources" actions={<RangePicker />}>
       <Uploader gateway={params.gatewayId} />
+      <LogSourcesCard />
       <Loaded query={useRead(getSources, { params, query })} height={340}>
         {(data) => (
           <>

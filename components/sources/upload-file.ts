@@ -5,7 +5,7 @@ import { ingestFile } from "@/lib/ingest/schemas";
 /** With XMLHttpRequest, since fetch cannot report an upload's progress. */
 export async function uploadFile(
   file: File,
-  gateway: string | undefined,
+  about: { gateway?: string; coversFrom?: string; coversTo?: string },
   onProgress: (share: number) => void,
 ): Promise<Receipt> {
   const request = new XMLHttpRequest();
@@ -16,7 +16,7 @@ export async function uploadFile(
       reject(new Error("The upload broke off. Send it again: repeats do no harm. For a folder, use erawatch ingest."));
     request.open(
       ingestFile.method,
-      pathOf(ingestFile, { query: { gateway, name: file.name.slice(0, 500), wait: true } }),
+      pathOf(ingestFile, { query: { ...about, name: file.name.slice(0, 500), wait: true } }),
     );
     request.send(file);
   });

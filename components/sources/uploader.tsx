@@ -7,7 +7,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { useMay } from "@/components/shell/viewer";
 import { buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Input } from "@/components/ui/form";
+import { Field, Input } from "@/components/ui/form";
 import { Notice } from "@/components/ui/states";
 import { Mono } from "@/components/ui/text";
 import { messageOf } from "@/lib/base/errors";
@@ -48,6 +48,7 @@ export function Uploader({ gateway }: { gateway?: string }): ReactNode {
   const [transfers, setTransfers] = useState<Transfer[]>([]);
   const [isOver, setOver] = useState(false);
   const [typedGateway, setTypedGateway] = useState("");
+  const [covers, setCovers] = useState<{ coversFrom?: string; coversTo?: string }>({});
   const queue = useRef({ done: Promise.resolve(), nextId: 0 }).current;
   if (!useMay("ingest")) return <Notice>Uploading logs takes the operator role. An admin can give it to you.</Notice>;
 
@@ -58,7 +59,9 @@ export function Uploader({ gateway }: { gateway?: string }): ReactNode {
         setTransfers((all) => all.map((each) => (each.id === id ? { ...each, ...changes } : each)));
       setTransfers((all) => [...all, { id, name: file.name, progress: 0 }]);
       queue.done = queue.done.then(async () => {
-        await uploadFile(file, gateway ?? (typedGateway.trim() || undefined), (progress) => update({ progress })).then(
+        await uploadFile(file, { gateway: gateway ?? (typedGateway.trim() || undefined), ...covers }, (progress) =>
+          update({ progress }),
+        ).then(
           (receipt) => update({ receipt }),
           (error: unknown) => update({ failure: messageOf(error) }),
         );
@@ -112,6 +115,25 @@ export function Uploader({ gateway }: { gateway?: string }): ReactNode {
         For folders and very large exports, run <Mono>npx erawatch ingest ./exported-logs</Mono>. The commands that
         export each kind are in <Mono>docs/aws-logs.md</Mono>.
       </p>
+      <details className="mt-1 text-xs">
+        <summary className="w-fit py-1 text-muted">Declare the range that the next files cover</summary>
+        <p className="mb-2 text-muted">
+          If they are all the logs of a range, quiet stretches in it are no gaps. This does not hold for WAF logs, or if
+          a record is rejected.
+        </p>
+        <div className="flex max-w-md gap-3">
+          {(["coversFrom", "coversTo"] as const).map((end) => (
+            <Field key={end} label={end === "coversFrom" ? "From (UTC)" : "To (UTC)"}>
+              <Input
+                type="datetime-local"
+                onChange={({ target }) =>
+                  setCovers({ ...covers, [end]: target.value ? `${target.value}:00Z` : undefined })
+                }
+              />
+            </Field>
+          ))}
+        </div>
+      </details>
       {asksForGateway && (
         <p className="mt-3 flex flex-wrap items-center gap-3">
           Some records name no gateway. Give its id, and add the file again:

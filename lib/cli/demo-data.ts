@@ -7,11 +7,11 @@ import { clientsMatching } from "@/lib/clients/read.sql";
 import { configure, connect } from "@/lib/gateways/connect";
 import { register } from "@/lib/gateways/register";
 import { emptyReceipt } from "@/lib/ingest/receipt";
+import { usualLogGroup } from "@/lib/ingest/schemas";
 import { startPolling } from "@/lib/ingest/sources/log-sources";
 import { finish, start } from "@/lib/ingest/uploads";
 import { FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
 import { history, LEGACY_VERSIONS } from "@/lib/simulator/history";
-import { logGroupOf } from "@/lib/simulator/logs";
 import { PERSONAS } from "@/lib/simulator/personas";
 import { AWS_SOURCES, REGION } from "@/lib/simulator/records";
 import { seenThrough } from "@/lib/simulator/sightings";
@@ -63,7 +63,7 @@ async function addGateway(
   const count = { records: sightings.length, accepted: sightings.length };
   await finish(SYSTEM, upload.id, { receipt: { ...emptyReceipt(), ...count, gateways: [id] } }, { wait: true });
   for (const kind of AWS_SOURCES)
-    await startPolling(SYSTEM, id, { kind, logGroup: logGroupOf(kind, id), backfillDays: 0 });
+    await startPolling(SYSTEM, id, { kind, logGroup: usualLogGroup(kind, id), backfillDays: 0 });
   return url;
 }
 

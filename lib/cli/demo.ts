@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import getPort from "get-port";
 import open from "open";
 import { randomSecret } from "@/lib/base/digest";
 import { settings } from "@/lib/base/settings";
@@ -21,6 +22,9 @@ export async function demoCommand({ json }: { json?: boolean }): Promise<void> {
     ERAWATCH_POLL_SECONDS: "2",
     ERAWATCH_LATE_RECORD_SECONDS: "5",
   });
+
+  // It may run beside a real server.
+  process.env.PORT ||= String(await getPort({ port: [3000, 3001, 3002] }));
 
   const running = await untilStopped(async (onStop) => {
     const simulator = await startSimulator();

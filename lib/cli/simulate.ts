@@ -1,7 +1,7 @@
 import { SECOND } from "@/lib/base/time";
+import { usualLogGroup } from "@/lib/ingest/schemas";
 import { startFleet } from "@/lib/simulator/fleet";
 import { LEGACY_VERSIONS } from "@/lib/simulator/history";
-import { logGroupOf } from "@/lib/simulator/logs";
 import { AWS_SOURCES } from "@/lib/simulator/records";
 import { startSimulator } from "@/lib/simulator/simulator";
 import { print, printJson } from "./output";
@@ -23,7 +23,7 @@ export async function simulateCommand({
     onStop(simulator.stop);
     const mcpUrl = simulator.addGateway(GATEWAY, LEGACY_VERSIONS);
     if (fleet) onStop(await startFleet(mcpUrl, 4 * SECOND));
-    const logGroups = Object.fromEntries(AWS_SOURCES.map((source) => [source, logGroupOf(source, GATEWAY)]));
+    const logGroups = Object.fromEntries(AWS_SOURCES.map((source) => [source, usualLogGroup(source, GATEWAY)]));
     return { url: simulator.url, gateway: GATEWAY, mcpUrl, logGroups, environment: simulator.environment };
   });
 

@@ -97,6 +97,15 @@ export const listUploads = contract({
 
 export const POLLED_KINDS = ["application", "spans", "cloudtrail", "waf"] as const;
 
+/** AWS fixes the first two names. The others are suggestions. */
+export const usualLogGroup = (kind: (typeof POLLED_KINDS)[number], gateway: string): string =>
+  ({
+    application: `/aws/vendedlogs/bedrock-agentcore/gateway/APPLICATION_LOGS/${gateway}`,
+    spans: "aws/spans",
+    cloudtrail: "aws-cloudtrail-logs",
+    waf: `aws-waf-logs-${gateway}`,
+  })[kind];
+
 const logSource = z.object({
   id: z.int(),
   kind: z.enum(POLLED_KINDS),

@@ -1,7 +1,8 @@
 import { iso } from "@/lib/base/time";
 import { type RawGateway, READ_ONLY_FIELDS, versionsIn } from "@/lib/gateways/aws/configuration";
 import { AGENTCORE_VERSIONS } from "@/lib/gateways/schemas";
-import { logGroupOf, writeLog } from "./logs";
+import { usualLogGroup } from "@/lib/ingest/schemas";
+import { writeLog } from "./logs";
 import { ACCOUNT, AWS_SOURCES, gatewayArn, REGION } from "./records";
 import { awsError, type State } from "./state";
 
@@ -53,7 +54,7 @@ export function createGateway(
     ],
   });
   for (const source of AWS_SOURCES)
-    state.logGroups.set(logGroupOf(source, id), state.logGroups.get(logGroupOf(source, id)) ?? []);
+    state.logGroups.set(usualLogGroup(source, id), state.logGroups.get(usualLogGroup(source, id)) ?? []);
 }
 
 /** Adds fields, at the top and further down, that no SDK knows. */
@@ -101,7 +102,7 @@ function update(state: State, id: string, gateway: RawGateway, body: RawGateway,
   state.updates.push(body);
   state.gateways.set(id, { ...gateway, ...marks, status: "UPDATING" });
   setTimeout(() => state.gateways.set(id, outcome), faults.updateMs).unref();
-  writeLog(state, logGroupOf("cloudtrail", id), now, {
+  writeLog(state, usualLogGroup("cloudtrail", id), now, {
     eventSource: "bedrock-agentcore.amazonaws.com",
     eventName: "UpdateGateway",
     eventTime: iso(now).replace(/\.\d+/, ""),

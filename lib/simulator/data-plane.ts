@@ -3,9 +3,10 @@ import { z } from "zod";
 import { versionsIn } from "@/lib/gateways/aws/configuration";
 import { messagesInBody } from "@/lib/ingest/formats/exchange";
 import { object } from "@/lib/ingest/formats/values";
+import { usualLogGroup } from "@/lib/ingest/schemas";
 import { INITIALIZE, META } from "@/lib/protocol/methods";
 import { HEADERLESS_VERSION, isModern } from "@/lib/protocol/versions";
-import { logGroupOf, writeLog } from "./logs";
+import { writeLog } from "./logs";
 import { AWS_SOURCES, type Call, RECORDS } from "./records";
 import { unsupportedVersion } from "./script";
 import type { State } from "./state";
@@ -83,7 +84,7 @@ export async function dataPlane(state: State, request: Request, gateway: string)
     answer: result || error ? ({ result, error } as Call["answer"]) : undefined,
   };
   for (const source of AWS_SOURCES)
-    for (const record of RECORDS[source](call)) writeLog(state, logGroupOf(source, gateway), time, record);
+    for (const record of RECORDS[source](call)) writeLog(state, usualLogGroup(source, gateway), time, record);
   response.headers.set("x-amzn-requestid", requestId);
   return response;
 }

@@ -1,19 +1,10 @@
 import { z } from "zod";
 import { getOrCreate } from "@/lib/base/collections";
 import type { Json } from "@/lib/ingest/formats/values";
-import type { AwsSource } from "./records";
 import { awsError, type LogEvent, type State } from "./state";
 
 const PAGE_SIZE = 500;
 const MAX_EVENTS = 200_000;
-
-export const logGroupOf = (source: AwsSource, gateway: string): string =>
-  ({
-    application: `/aws/vendedlogs/bedrock-agentcore/gateway/APPLICATION_LOGS/${gateway}`,
-    spans: "aws/spans",
-    cloudtrail: "aws-cloudtrail-logs",
-    waf: `aws-waf-logs-${gateway}`,
-  })[source];
 
 export function writeLog({ logGroups, faults }: State, group: string, timestamp: number, record: Json): void {
   const events = getOrCreate(logGroups, group, () => []);

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Gateway settings" };
+
+export { GatewaySettingsScreen as default } from "@/components/gateways/gateway-settings-screen";

@@ -1,0 +1,132 @@
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import { useRead } from "@/components/api/hooks";
+import { ClientLink } from "@/components/clients/client-link";
+import { Card, Fact, Facts } from "@/components/ui/card";
+import { Loaded } from "@/components/ui/states";
+import { Ago, CodeBlock, Muted } from "@/components/ui/text";
+import { listAudit } from "@/lib/audit/schemas";
+import { formatCount, formatMinute, plural } from "@/lib/base/format";
+import { MINUTE, SECOND } from "@/lib/base/time";
+import { type Change, getInstructions } from "@/lib/changes/schemas";
+import { ListDiff } from "./badges";
+
+export function ProposalCard({
+  change: { before, after, reason, ticket, authorName, criteria },
+}: {
+  change: Change;
+}): ReactNode {
+  return (
+    <Card title="Proposal">
+      <Facts>
+        <Fact name="Versions">
+          <ListDiff before={before} after={after} whole />
+        </Fact>
+        <Fact name="Reason">{reason}</Fact>
+        <Fact name="Ticket">{ticket}</Fact>
+        <Fact name="By">{authorName}</Fact>
+        <Fact name="Watch">
+          {plural(criteria.watchMinutes, "minute")}. It fails above{" "}
+          {plural(criteria.maxBlockedCallers, "newly blocked caller")}, or a rise in refusals of{" "}
+          {plural(criteria.maxRefusalRise, "point")}.
+        </Fact>
+        <Fact name="On failure">{criteria.autoRollback ? "Rolls back by itself" : "Stays as it is"}</Fact>
+      </Facts>
+    </Card>
+  );
+}
+
+export function WatchCard({ change: { watch, appliedAt, criteria } }: { change: Change }): ReactNode {
+  if (!appliedAt) return null;
+  const until = formatMinute(Date.parse(appliedAt) + criteria.watchMinutes * MINUTE);
+  const refused = ({ refused, requests }: { refused: number; requests: number }): string =>
+    `${formatCount(refused)} of ${plural(requests, "request")}`;
+  return (
+    <Card title="Watch" hint={`From ${formatMinute(appliedAt)} to ${until} UTC. The result waits for late records`}>
+      <p className={clsx("mb-3 font-medium", watch?.result === "failed" && "text-bad")}>
+        {watch?.text ?? "Waiting for the first data…"}
+      </p>
+      {watch && (
+        <Facts>
+          <Fact name="Refused before">{refused(watch.before)}</Fact>
+          <Fact name="Refused after">{refused(watch.after)}</Fact>
+          <Fact name="Newly blocked">
+            {watch.blocked.length === 0
+              ? "Nobody"
+              : watch.blocked.slice(0, 20).map((client) => (
+                  <span key={`${client.id} ${client.blockedCaller}`} className="flex items-center gap-2">
+                    <ClientLink client={client} /> <Muted>{client.blockedCaller}</Muted>
+                  </span>
+                ))}
+          </Fact>
+        </Facts>
+      )}
+    </Card>
+  );
+}
+
+export function InstructionsCard({ change }: { change: Change }): ReactNode {
+  const instructions = useRead(getInstructions, { params: { changeId: change.id } }, { refetchInterval: MINUTE });
+  return (
+    <Card>
+      <Loaded query={instructions} height={20}>
+        {({ title, text }) => (
+          <details open={change.state === "handedOver"}>
+            <summary className="font-semibold">{title}</summary>
+            <div className="mt-3">
+              <CodeBlock text={text} />
+            </div>
+          </details>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+const DEEDS: Record<string, string> = {
+  propose: "proposed it",
+  undo: "started this rollback",
+  edit: "edited it",
+  approve: "approved it",
+  override: "overrode the review",
+  reject: "rejected it",
+  cancel: "withdrew it",
+  schedule: "had it applied",
+  postpone: "put it off",
+  stop: "stopped it",
+  send: "sent it to AWS",
+  handOver: "handed it over",
+  confirm: "confirmed the new list",
+  alarm: "raised an alarm",
+  endWatch: "ended the watch",
+  goStale: "marked it stale",
+  fail: "gave up",
+  failRollback: "could not roll back",
+};
+
+export function TimelineCard({ change }: { change: Change }): ReactNode {
+  const audit = useRead(listAudit, { query: { subject: `change:${change.id}` } }, { refetchInterval: 3 * SECOND });
+  return (
+    <Card title="Timeline" hint="From the audit log">
+      <Loaded query={audit} height={40}>
+        {({ entries }) => (
+          <ol className="flex flex-col gap-2">
+            {entries.toReversed().map(({ sequence, at, actorName, action, detail }) => (
+              <li key={sequence} className="grid grid-cols-[minmax(0,1fr)_auto] gap-x-3">
+                <p className={clsx(/override|alarm|fail/.test(action) && "font-medium text-bad")}>
+                  <span className="font-medium">{actorName}</span> {DEEDS[action.replace("change.", "")] ?? action}
+                </p>
+                <Muted>
+                  <Ago time={at} />
+                </Muted>
+                <p className="col-span-2 break-words text-muted empty:hidden">
+                  {String(detail.comment ?? detail.note ?? "")}
+                </p>
+              </li>
+            ))}
+          </ol>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,184 @@
+import { type ReactNode, useState } from "react";
+import { useRead } from "@/components/api/hooks";
+import { useView } from "@/components/gateways/gateway-context";
+import { Version } from "@/components/traffic/versions";
+import { Card } from "@/components/ui/card";
+import { Check, type Entries, Field, Form, Input, TextArea } from "@/components/ui/form";
+import { Empty, Loaded } from "@/components/ui/states";
+import { unique } from "@/lib/base/collections";
+import type { Input as InputOf } from "@/lib/base/contract";
+import { formatDay } from "@/lib/base/format";
+import { DAY } from "@/lib/base/time";
+import { type Change, checkList, criteriaSchema, type proposeChange, type Waiver } from "@/lib/changes/schemas";
+import { AGENTCORE_VERSIONS } from "@/lib/gateways/schemas";
+import { isSameList } from "@/lib/gateways/version-diff";
+import { ListDiff } from "./badges";
+import { VerdictView } from "./verdict-view";
+
+function WaiverFields({ reasonKey, waiver }: { reasonKey: string; waiver?: Waiver }): ReactNode {
+  const [isWaived, setWaived] = useState(waiver !== undefined);
+  return (
+    <div className="mt-1.5 flex flex-wrap items-center gap-2">
+      <Check name="waive" value={reasonKey} checked={isWaived} onChange={({ target }) => setWaived(target.checked)}>
+        Waive
+      </Check>
+      {isWaived && (
+        <>
+          <Input
+            name={`why ${reasonKey}`}
+            aria-label="Why this is acceptable"
+            placeholder="Why this is acceptable"
+            required
+            maxLength={500}
+            defaultValue={waiver?.reason}
+            className="flex-1"
+          />
+          <span className="text-muted">until</span>
+          <Input
+            name={`until ${reasonKey}`}
+            aria-label="Expiry of the waiver"
+            type="date"
+            required
+            defaultValue={formatDay(waiver?.expiresAt ?? Date.now() + 7 * DAY)}
+          />
+        </>
+      )}
+    </div>
+  );
+}
+
+interface ProposalFormProps {
+  initialList: string[];
+  /** When editing. */
+  change?: Change;
+  write: { isPending: boolean; error: Error | null };
+  onSubmit(proposal: InputOf<typeof proposeChange>["body"]): void;
+}
+
+export function ProposalForm({ initialList, change, write, onSubmit }: ProposalFormProps): ReactNode {
+  const { params, served = [] } = useView();
+  const [list, setList] = useState(initialList);
+  const isReady = list.length > 0 && !isSameList(list, served);
+  const verdict = useRead(checkList, { params, body: { supportedVersions: list } }, { enabled: isReady });
+  const criteria = change?.criteria ?? criteriaSchema.parse({});
+
+  function submit({ text, has, data }: Entries): void {
+    onSubmit({
+      supportedVersions: list,
+      reason: text("reason"),
+      ticket: text("ticket") || null,
+      criteria: {
+        watchMinutes: Number(text("watchMinutes")),
+        maxBlockedCallers: Number(text("maxBlockedCallers")),
+        maxRefusalRise: Number(text("maxRefusalRise")),
+        autoRollback: has("autoRollback"),
+      },
+      waivers: data
+        .getAll("waive")
+        .map((key) => ({ key: String(key), reason: text(`why ${key}`), expiresAt: text(`until ${key}`) })),
+    });
+  }
+
+  return (
+    <Form
+      write={write}
+      submit={change ? "Save, and ask for a new review" : "Propose"}
+      disabled={!isReady}
+      onSubmit={submit}
+    >
+      <div className="grid items-start gap-4 xl:grid-cols-[24rem_minmax(0,1fr)]">
+        <div className="flex flex-col gap-4">
+          <Card title="Versions to serve">
+            {unique([...AGENTCORE_VERSIONS, ...served])
+              .sort()
+              .reverse()
+              .map((version) => (
+                <Check
+                  key={version}
+                  checked={list.includes(version)}
+                  onChange={({ target }) =>
+                    setList(target.checked ? [...list, version].sort() : list.filter((other) => other !== version))
+                  }
+                >
+                  <Version version={version} />
+                </Check>
+              ))}
+            <p className="mt-2 border-t pt-3">
+              <ListDiff before={served} after={list} />
+            </p>
+          </Card>
+          <Card title="Why">
+            <div className="flex flex-col gap-3">
+              <Field label="Reason">
+                <TextArea name="reason" rows={2} required maxLength={2000} defaultValue={change?.reason} />
+              </Field>
+              <Field label="Ticket">
+                <Input name="ticket" maxLength={200} defaultValue={change?.ticket ?? ""} placeholder="Optional" />
+              </Field>
+            </div>
+          </Card>
+          <Card title="Rollback criteria" hint="Only callers who worked before, and are not waived, count">
+            <div className="mb-3 grid grid-cols-3 items-end gap-3 text-xs">
+              <Field label="Minutes to watch">
+                <Input
+                  name="watchMinutes"
+                  type="number"
+                  required
+                  min={0.05}
+                  max={10_080}
+                  step="any"
+                  defaultValue={criteria.watchMinutes}
+                />
+              </Field>
+              <Field label="Blocked callers allowed">
+                <Input
+                  name="maxBlockedCallers"
+                  type="number"
+                  required
+                  min={0}
+                  defaultValue={criteria.maxBlockedCallers}
+                />
+              </Field>
+              <Field label="Refusal rise allowed, points">
+                <Input
+                  name="maxRefusalRise"
+                  type="number"
+                  required
+                  min={0}
+                  max={100}
+                  step="any"
+                  defaultValue={criteria.maxRefusalRise}
+                />
+              </Field>
+            </div>
+            <Check name="autoRollback" defaultChecked={criteria.autoRollback}>
+              Roll back by itself if the watch fails
+            </Check>
+          </Card>
+        </div>
+        <Card
+          title="Verdict"
+          hint="A reason without a waiver stops the approval"
+          className={verdict.isPlaceholderData && isReady ? "opacity-60" : undefined}
+        >
+          {isReady ? (
+            <Loaded query={verdict}>
+              {(data) => (
+                <VerdictView
+                  verdict={data}
+                  beside={({ key }) => (
+                    <WaiverFields reasonKey={key} waiver={change?.waivers.find((waiver) => waiver.key === key)} />
+                  )}
+                />
+              )}
+            </Loaded>
+          ) : list.length === 0 ? (
+            <Empty title="The list is empty">A gateway with no version would refuse every client.</Empty>
+          ) : (
+            <Empty title="This is the current list">Add or remove a version to see who is affected.</Empty>
+          )}
+        </Card>
+      </div>
+    </Form>
+  );
+}

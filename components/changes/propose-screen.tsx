@@ -1,0 +1,42 @@
+"use client";
+
+import Link from "next/link";
+import { useRouter, useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { useWrite } from "@/components/api/hooks";
+import { useView } from "@/components/gateways/gateway-context";
+import { buttonClass } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
+import { Page } from "@/components/ui/page";
+import { Empty } from "@/components/ui/states";
+import { proposeChange } from "@/lib/changes/schemas";
+import { ProposalForm } from "./proposal-form";
+
+export function ProposeScreen(): ReactNode {
+  const { params, served, href } = useView();
+  const removing = useSearchParams().get("remove");
+  const router = useRouter();
+  const write = useWrite(proposeChange);
+  const settings = (
+    <Link href={href("/settings")} className={buttonClass("primary")}>
+      Connect it, or declare its list
+    </Link>
+  );
+  return (
+    <Page title="Propose a change" subtitle="Nothing is sent to the gateway until someone else approves it.">
+      {served ? (
+        <ProposalForm
+          initialList={served.filter((version) => version !== removing)}
+          write={write}
+          onSubmit={(body) =>
+            write.mutate({ params, body }, { onSuccess: ({ id }) => router.push(href(`/changes/${id}`)) })
+          }
+        />
+      ) : (
+        <Card>
+          <Empty title="The list that this gateway serves is not on record" action={settings} />
+        </Card>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,97 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { ClientLink } from "@/components/clients/client-link";
+import { useView } from "@/components/gateways/gateway-context";
+import { Notice } from "@/components/ui/states";
+import { formatDay, plural } from "@/lib/base/format";
+import type { NamedClient, Reason, Verdict } from "@/lib/changes/schemas";
+import { LevelBadge } from "./badges";
+
+const CLIENTS_NAMED = 30;
+
+export function verdictInWords({ verdict, breaks, disrupted, reasons }: Verdict): string {
+  if (verdict === "safe") return "Nobody seen in the window would break.";
+  if (verdict === "unknown") return `The data cannot exclude harm, for ${plural(reasons.length, "reason")}.`;
+  const broken = breaks.length - disrupted.length;
+  const parts = [
+    broken > 0 && plural(broken, "client breaks", "clients break"),
+    disrupted.length > 0 && `${plural(disrupted.length, "client is", "clients are")} disrupted until reconnecting`,
+  ];
+  return `${parts.filter(Boolean).join(", and ") || "Legacy calls would be refused"}.`;
+}
+
+function Clients({ title, clients }: { title: string; clients: NamedClient[] }): ReactNode {
+  if (clients.length === 0) return null;
+  return (
+    <div className="flex flex-wrap items-center gap-x-4 border-t py-2.5">
+      <h3 className="w-full text-muted">{title}</h3>
+      {clients.slice(0, CLIENTS_NAMED).map((client) => (
+        <ClientLink key={client.id} client={client} />
+      ))}
+      {clients.length > CLIENTS_NAMED && `and ${clients.length - CLIENTS_NAMED} more`}
+    </div>
+  );
+}
+
+/** @param beside Shown under each reason, such as its waiver. */
+export function VerdictView({ verdict, beside }: { verdict: Verdict; beside?(reason: Reason): ReactNode }): ReactNode {
+  const { href } = useView();
+  const { from, to, reasons, disrupted, adjustments, safeFrom } = verdict;
+  const disruptedKeys = new Set(disrupted.map(({ id }) => `client:${id}`));
+  return (
+    <div className="-mb-2.5">
+      <p className="flex flex-wrap items-center gap-2 font-medium text-base">
+        <LevelBadge level={verdict.verdict} />
+        {verdictInWords(verdict)}
+      </p>
+      <p className="mt-1 mb-3 text-muted">
+        Judged on {formatDay(from)} to {formatDay(to)}.
+        {safeFrom && ` It can be safe on ${formatDay(safeFrom)} at the earliest.`}
+      </p>
+      <ul aria-label="Reasons">
+        {reasons.map((reason) => (
+          <li
+            key={reason.key}
+            className="grid grid-cols-[5.75rem_minmax(0,1fr)] items-start justify-items-start gap-x-3 border-t py-2.5"
+          >
+            {disruptedKeys.has(reason.key) ? (
+              <LevelBadge level="unknown">Disrupted</LevelBadge>
+            ) : (
+              <LevelBadge level={reason.level}>{reason.level === "unsafe" ? "Breaks" : "Unknown"}</LevelBadge>
+            )}
+            <div className="w-full break-words">
+              <p>
+                {reason.text}{" "}
+                <Link
+                  href={href(reason.requests ? "/requests" : "/sources", { ...reason.requests, from, to })}
+                  className="link"
+                >
+                  {reason.requests ? "Requests" : "Sources"}
+                </Link>
+              </p>
+              <p className="text-muted">
+                {reason.remedy}
+                {reason.safeFrom && ` Settled on ${formatDay(reason.safeFrom)} at the earliest.`}
+              </p>
+              {beside?.(reason)}
+            </div>
+          </li>
+        ))}
+      </ul>
+      <Clients title="Have moved" clients={verdict.moved} />
+      <Clients
+        title="Have asked for an added version, and should move up when they reconnect"
+        clients={verdict.movesUp}
+      />
+      <Clients
+        title="Get counter-offers, and may now be offered a version that they did not ask for"
+        clients={verdict.mayBeOffered}
+      />
+      {adjustments.map((adjustment) => (
+        <div key={adjustment} className="mb-2.5">
+          <Notice tone="warn">{adjustment}</Notice>
+        </div>
+      ))}
+    </div>
+  );
+}
