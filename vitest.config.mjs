@@ -3,7 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    include: ["{lib,components}/**/*.test.ts"],
+    // Tests that need a program which users may lack have a script of their own.
+    include: [process.env.MOTO_SERVER ? "lib/**/*.moto.test.ts" : "{lib,components}/**/!(*.moto).test.ts"],
     globalSetup: "lib/testing/global-setup.ts",
     setupFiles: "lib/testing/setup.ts",
     // The files share one database, and its worker.

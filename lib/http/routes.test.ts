@@ -67,8 +67,12 @@ test("every read of a gateway answers as its contract says", async () => {
     '{"time":"2027-01-01T00:00:00Z","caller":"c","request":{"method":"POST","body":"{\\"method\\":\\"ping\\"}"}}',
   );
   const params = { gatewayId: gateway.id, clientId: 1, traceId: "t" };
+  const elsewhere = ["/api/v1/aws/gateways", "/api/v1/retirement"];
   const reads = routes.filter(
-    ({ method, path }) => method === "GET" && [...path.matchAll(/{(\w+)}/g)].every(([, name]) => name in params),
+    ({ method, path }) =>
+      method === "GET" &&
+      !elsewhere.includes(path) &&
+      [...path.matchAll(/{(\w+)}/g)].every(([, name]) => name in params),
   );
   for (const { path, handle } of reads) {
     const response = await call("GET", path, {

@@ -6,6 +6,12 @@ export default async function setUp() {
     DATABASE_URL: database.url,
     ERAWATCH_SESSION_SECRET: "s".repeat(40),
     ERAWATCH_LOG_LEVEL: "error",
+    // No test can reach AWS: those that need it point the SDK at a simulator.
+    AWS_ENDPOINT_URL: "http://127.0.0.1:9",
+    AWS_ACCESS_KEY_ID: "dummy",
+    AWS_SECRET_ACCESS_KEY: "dummy",
+    AWS_EC2_METADATA_DISABLED: "true",
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
   });
   return database.stop;
 }

@@ -4,6 +4,7 @@ import { DAY, floorTo, HOUR } from "@/lib/base/time";
 import { register } from "@/lib/gateways/register";
 import { readFile } from "@/lib/ingest/read-file";
 import { ingest } from "@/lib/ingest/uploads";
+import { DUTIES } from "@/lib/jobs/duties";
 import { runWorker } from "@/lib/jobs/worker";
 import { AWS_SOURCES, RECORDS } from "@/lib/simulator/records";
 import { Script } from "@/lib/simulator/script";
@@ -22,12 +23,12 @@ export const recordsOf = (calls, sources = AWS_SOURCES) => sources.flatMap((sour
 export const streamOf = (content) => Readable.from([Buffer.from(content)]);
 export const script = (name, build = "1.0.0", more = {}) => new Script({ name, build, ...more });
 
-/** Runs the worker for as long as the file's tests. */
-export function withWorker() {
+/** Runs the worker, by default only its folding, for as long as the file's tests. */
+export function withWorker(duties = DUTIES.slice(0, 1)) {
   const stop = new AbortController();
   let running;
   beforeAll(() => {
-    running = runWorker(stop.signal);
+    running = runWorker(stop.signal, duties);
   });
   afterAll(() => {
     stop.abort();
@@ -69,7 +70,7 @@ export async function parse(content, gateway = "given") {
 
 /** A fresh gateway. Needs `withWorker`. */
 export async function newGateway(supportedVersions) {
-  const id = uniqueName("gw");
+  const id = uniqueName(uniqueName("gw"));
   const { key } = await register(TESTER, {
     id,
     driver: "manual",

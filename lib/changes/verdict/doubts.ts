@@ -28,7 +28,7 @@ const doubt = (key: string, text: string, remedy: string, more: Partial<Reason> 
 export const agesOutAt = (time: number, { from, to }: Range): number => time + (to - from);
 
 /** Working calls whose version is not known well enough for this removal. */
-function doubtsOfVersions({ uses, window }: Observations, removed: string[], remaining: string[]): Reason[] {
+function doubtsOfVersions({ vague, window }: Observations, removed: string[], remaining: string[]): Reason[] {
   const reasons: Reason[] = [];
   function consider(
     key: string,
@@ -36,7 +36,7 @@ function doubtsOfVersions({ uses, window }: Observations, removed: string[], rem
     describe: (calls: string) => string,
     more: Partial<Reason> = {},
   ): void {
-    const cells = uses.filter(({ kind }) => kind.role === "working" && matches(kind));
+    const cells = vague.filter(({ kind }) => matches(kind));
     const last = latest(cells);
     if (!last) return;
     const calls = plural(sum(cells.map(({ count }) => count)), "working call");

@@ -79,7 +79,9 @@ export function standingsOf(uses: UsageCell[], removed: string[], remaining: str
   // An inferred call may lack the header, and so be on 2025-03-26 after all.
   const [anyBasis, notInferred] = [new LatestWork(), new LatestWork()];
   for (const cell of uses) {
-    if (cell.kind.role !== "working" || !remaining.includes(cell.kind.version)) continue;
+    // A call without the header is no move: its client still depends on the version of its handshake.
+    if (cell.kind.role !== "working" || cell.kind.basis === "assumed" || !remaining.includes(cell.kind.version))
+      continue;
     anyBasis.add(cell);
     if (cell.kind.basis !== "inferred") notInferred.add(cell);
   }

@@ -1,10 +1,11 @@
 import { unique } from "@/lib/base/collections";
 import { formatMinute, plural } from "@/lib/base/format";
-import { iso, MINUTE } from "@/lib/base/time";
+import { DAY, iso, MINUTE } from "@/lib/base/time";
 import { clientTitle } from "@/lib/clients/schemas";
 import { AGENTCORE_VERSIONS, DEFAULT_QUIET_HOURS } from "@/lib/gateways/schemas";
 import { diffVersions } from "@/lib/gateways/version-diff";
-import { HEADERLESS_VERSION, isDated, isModern } from "@/lib/protocol/versions";
+import { isDated, isModern } from "@/lib/protocol/versions";
+import { diagnose } from "@/lib/traffic/reads/diagnose";
 import type { Affected, NamedClient, Reason, Verdict } from "../schemas";
 import { agesOutAt, doubtsOf, gapsOf } from "./doubts";
 import type { Observations } from "./observations";
@@ -38,21 +39,25 @@ export function named({ clients }: Pick<Observations, "clients">, id: number): N
 
 const highest = (times: number[]): number => times.reduce((a, b) => Math.max(a, b), 0);
 
-function mustDo(standings: Standing[], remaining: string[], lacksHeader: boolean): string {
+function mustDo(standings: Standing[], remaining: string[], recentFindings: Observations["findings"]): string {
   if (standings.every(({ outcome }) => outcome === "moved")) return "Nothing.";
   if (standings.every(({ outcome }) => outcome !== "breaks")) return "Confirm that the old build no longer runs.";
   if (standings.every(({ hasSuccessor }) => hasSuccessor))
-    return "Keep every replica on the new version; it has not been quiet on the old one for long enough.";
-  if (lacksHeader) return "Send the MCP-Protocol-Version header on every call.";
-  if (standings.every(({ recovers }) => recovers)) return "Reconnect: each build has worked on a remaining version.";
+    return "Keep every replica on the new version. It has not left the old one alone for long enough.";
   const newest = remaining.at(-1);
-  if (standings.some(({ version }) => isModern(version)) && !isModern(newest))
-    return "Let it fall back to a handshake instead of pinning the version.";
-  return `Upgrade to an SDK that speaks ${newest ?? "a version that will be served"}, and switch it on.`;
+  const goesDown = standings.some(({ version }) => isModern(version)) && !isModern(newest);
+  const [diagnosis] = goesDown ? [] : diagnose(recentFindings, { wrappers: [], userAgents: [] }, "uncertain");
+  if (diagnosis?.finding === "fallback")
+    return "It asks for a newer version already. Serve that first, and let it reconnect.";
+  if (diagnosis) return `${diagnosis.title}. ${diagnosis.fix}`;
+  if (standings.every(({ recovers }) => recovers)) return "Reconnect: each build has worked on a remaining version.";
+  return goesDown
+    ? "Check that it falls back to a handshake, and does not pin the version."
+    : `Upgrade to an SDK that speaks ${newest ?? "a version that will be served"}, and switch it on.`;
 }
 
 function affectedBy(observed: Observations, clientId: number, standings: Standing[], remaining: string[]): Affected {
-  const { window, usesByClient } = observed;
+  const { window, findingsByClient } = observed;
   const settledAt = ({ outcome, lastUsedAt, hasSuccessor, quietNeeded }: Standing): number =>
     Math.min(
       agesOutAt(lastUsedAt, window),
@@ -61,9 +66,8 @@ function affectedBy(observed: Observations, clientId: number, standings: Standin
         : Math.max(lastUsedAt + quietNeeded, hasSuccessor ? 0 : window.to),
     );
   const versions = unique(standings.map(({ version }) => version)).sort();
-  const lacksHeader =
-    versions.join() === HEADERLESS_VERSION &&
-    (usesByClient.get(clientId)?.some(({ kind }) => kind.basis === "assumed") ?? false);
+  const lastUsedAt = highest(standings.map((standing) => standing.lastUsedAt));
+  const recentFindings = findingsByClient.get(clientId)?.filter(({ last }) => last > lastUsedAt - DAY) ?? [];
   return {
     ...named(observed, clientId),
     versions,
@@ -71,9 +75,9 @@ function affectedBy(observed: Observations, clientId: number, standings: Standin
       .sort()
       .slice(0, 20),
     callers: unique(standings.map(({ caller }) => caller).filter(Boolean)).length,
-    lastUsedAt: iso(highest(standings.map(({ lastUsedAt }) => lastUsedAt))),
+    lastUsedAt: iso(lastUsedAt),
     recovers: standings.every(({ recovers }) => recovers),
-    mustDo: mustDo(standings, remaining, lacksHeader),
+    mustDo: mustDo(standings, remaining, recentFindings),
     safeFrom: standings.some(({ outcome }) => outcome !== "moved") ? iso(highest(standings.map(settledAt))) : null,
   };
 }

@@ -103,7 +103,7 @@ function adviseDowngrade(cause: string, traits: Traits): Advice {
         title: "It went back to an older version",
         cause:
           "This caller has worked on a newer version before. A dependency was rolled back, a build lost its negotiation setting, or it remembers a legacy verdict.",
-        fix: `Compare its builds below. ${switchFor(traits)}`,
+        fix: `Compare its latest build with the one before. ${switchFor(traits)}`,
       };
     case "expectation":
       return {
