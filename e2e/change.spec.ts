@@ -105,7 +105,7 @@ test("two people add a version, are stopped from dropping one in use, override, 
 
     await test.step("the retirement plan says who must move, and takes a declared client", async () => {
       await goTo(admin, "Retirement");
-      await expect(admin.getByRole("row", { name: /analytics-bridge/ })).toContainText("A proxy drops Mcp-Method");
+      await expect(admin.getByRole("table", { name: "Who still uses it" })).toContainText("A proxy drops Mcp-Method");
       const [download] = await Promise.all([
         admin.waitForEvent("download"),
         admin.getByRole("button", { name: /^Everyone/ }).click(),
