@@ -91,7 +91,7 @@ export async function serve(
   process.env.ERAWATCH_LOCAL_TOKEN = local.token;
   process.env.ERAWATCH_SESSION_SECRET ||= secretIn(ERAWATCH_DATA_DIR, "session-secret");
   // By default V8 lets a heap grow to four times what is in use before it collects, which folding fills at once.
-  setFlagsFromString("--heap-growing-percent=60");
+  setFlagsFromString("--heap-growing-percent=100");
   startWorker(onStop);
 
   const app = next({ dev, dir: ERAWATCH_HOME, hostname: HOST, port, httpServer: server });
