@@ -112,13 +112,11 @@ test("two people add a version, are stopped from dropping one in use, override, 
       ]);
       expect(await text(await download.createReadStream())).toContain(`returns-assistant,,${GATEWAY},2025-11-25`);
       await button(admin, "Import CSV").click();
-      await admin
-        .getByLabel("CSV file")
-        .setInputFiles({
-          name: "clients.csv",
-          mimeType: "text/csv",
-          buffer: Buffer.from("Name;How often\nyear-end;yearly\n"),
-        });
+      await admin.getByLabel("CSV file").setInputFiles({
+        name: "clients.csv",
+        mimeType: "text/csv",
+        buffer: Buffer.from("Name;How often\nyear-end;yearly\n"),
+      });
       await button(admin, "Declare").click();
       await expect(admin.getByRole("table", { name: "Declared clients" })).toContainText("year-end");
       await expectAccessible(admin);

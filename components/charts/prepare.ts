@@ -63,3 +63,14 @@ export function markersByStep({ step, steps, markers }: Timeline): Map<number, s
   }
   return titles;
 }
+
+/** The first and last step of each run that has no data, which is shaded so that it does not read as zero. */
+export function stretchesWithoutData({ steps, step }: Timeline): [number, number][] {
+  const stretches: [number, number][] = [];
+  for (const { start } of steps.filter(({ readings }) => !readings)) {
+    const open = stretches.at(-1);
+    if (open?.[1] === start - step) open[1] = start;
+    else stretches.push([start, start]);
+  }
+  return stretches;
+}

@@ -5,7 +5,16 @@ import { type ReactNode, useId, useState } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import { Swatch } from "@/components/ui/swatch";
 import type { Range } from "@/lib/base/time";
-import { markersByStep, type Series, type Step, stepLabel, type Timeline, tickLabel, ticksOf } from "./prepare";
+import {
+  markersByStep,
+  type Series,
+  type Step,
+  stepLabel,
+  stretchesWithoutData,
+  type Timeline,
+  tickLabel,
+  ticksOf,
+} from "./prepare";
 
 interface TimeChartProps {
   title: string;
@@ -167,6 +176,9 @@ export function TimeChart({ title, timeline, shape, unit, height, onSelect }: Ti
             />
           ),
         )}
+        {stretchesWithoutData(timeline).map(([first, last]) => (
+          <ReferenceArea key={first} x1={first} x2={last} fill="var(--muted)" fillOpacity={0.09} />
+        ))}
         {[...markersByStep(timeline)].map(([start, label]) => (
           <ReferenceLine
             key={start}

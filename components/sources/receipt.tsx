@@ -2,7 +2,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { gatewayHref } from "@/components/gateways/href";
 import { formatCount, formatMinute, plural } from "@/lib/base/format";
-import type { Receipt } from "@/lib/ingest/receipt";
+import { RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
 import { SOURCE_KINDS, SOURCE_NAMES } from "@/lib/traffic/source-kinds";
 
 export function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
@@ -26,6 +26,7 @@ export function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
           {gateways.length > 5 && ` and ${gateways.length - 5} more`}
         </p>
       )}
+      {receipt.rangeIsVouched === false && <p className="text-warn text-xs">{RANGE_NOT_VOUCHED}</p>}
       {problems.length > 0 && (
         <details className="mt-1 text-xs">
           <summary className="w-fit py-1 text-muted">

@@ -9,7 +9,7 @@ import { Batcher } from "@/lib/ingest/batcher";
 import type { Bytes } from "@/lib/ingest/envelopes/decompress";
 import { text } from "@/lib/ingest/formats/values";
 import { readFile } from "@/lib/ingest/read-file";
-import { addReceipt, emptyReceipt, type Receipt } from "@/lib/ingest/receipt";
+import { addReceipt, emptyReceipt, RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
 import { finishUpload, sendSightings, startUpload } from "@/lib/ingest/schemas";
 import { toColumns } from "@/lib/traffic/blocks/codec";
 import { SOURCE_KINDS, SOURCE_NAMES } from "@/lib/traffic/source-kinds";
@@ -81,6 +81,7 @@ function describe(receipt: Receipt, unread: Unread[], url: string): void {
     print(`${file}${line ? `:${line}` : ""}: record ${record}: ${reason}`);
   if (rejected > PROBLEMS_SHOWN) print(`…and ${formatCount(rejected - PROBLEMS_SHOWN)} more; --json lists up to 100.`);
   for (const { file, reason } of unread) print(`${file} was not read. ${reason}`);
+  if (receipt.rangeIsVouched === false) print(RANGE_NOT_VOUCHED);
   for (const gateway of gateways) print(`\n${url}/gateways/${gateway}`);
 }
 
@@ -106,7 +107,7 @@ export async function ingestCommand(
     api(sendSightings, { params, body: { gateway: id, columns: toColumns(sightings) } }),
   );
   const bar = progressBar(sum(inputs.map(({ size }) => size)));
-  const total = emptyReceipt();
+  let total = emptyReceipt();
   const unread: Unread[] = [];
   let bytesRead = 0;
   try {
@@ -131,7 +132,7 @@ export async function ingestCommand(
     bar.update({ stage: "working out the figures" });
     const failure =
       unread[0] && text(`${plural(unread.length, "file")} not read. ${unread[0].file}: ${unread[0].reason}`, 1000);
-    await api(finishUpload, { params, query: { ...options, wait: "true" }, body: { receipt: total, failure } });
+    total = await api(finishUpload, { params, query: { ...options, wait: "true" }, body: { receipt: total, failure } });
   } finally {
     bar.stop();
   }

@@ -36,3 +36,6 @@ export function addReceipt(total: Receipt, part: Receipt): void {
 /** WAF sees a request whether or not the gateway's own logs are on, so it vouches for nothing. */
 export const hasGatewayLogs = ({ sources }: Receipt): boolean =>
   Object.keys(sources).some((source) => source !== "waf");
+
+export const RANGE_NOT_VOUCHED =
+  "The declared range does not count. That takes logs other than WAF's, of one gateway, with nothing rejected or unread.";

@@ -21,6 +21,7 @@ export const receiptSchema = z.object({
     .array(z.object({ gateway: gatewayId, at: timestamp, by: storedText(256) }))
     .max(MAX_GATEWAY_UPDATES)
     .describe("UpdateGateway calls in CloudTrail, which name who changed a list outside Erawatch"),
+  rangeIsVouched: z.boolean().optional().describe("Where a range was declared: whether the upload can vouch for it"),
   first: z.iso.datetime().nullable(),
   last: z.iso.datetime().nullable(),
 });
@@ -73,7 +74,7 @@ export const finishUpload = contract({
   params: uploadParams,
   query: uploadQuery,
   body: z.object({ receipt: receiptSchema, failure: typed(1000).optional() }),
-  response: done,
+  response: receiptSchema,
 });
 
 export const listUploads = contract({

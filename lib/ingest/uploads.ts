@@ -3,7 +3,7 @@ import type { Parsed, Reply } from "@/lib/base/contract";
 import { isRefusal, Refusal } from "@/lib/base/errors";
 import { prisma } from "@/lib/base/prisma";
 import type { Range } from "@/lib/base/time";
-import { ensureGateway } from "@/lib/gateways/register";
+import { ensureGateway, findOrCreate } from "@/lib/gateways/register";
 import { appendSightings, settle } from "@/lib/traffic/append";
 import { fromColumns } from "@/lib/traffic/blocks/codec";
 import type { Columns } from "@/lib/traffic/blocks/schemas";
@@ -12,7 +12,7 @@ import { Batcher } from "./batcher";
 import type { Bytes } from "./envelopes/decompress";
 import { readFile } from "./read-file";
 import { emptyReceipt, hasGatewayLogs, type Receipt } from "./receipt";
-import { type ingestFile, type listUploads, receiptSchema, type UploadQuery } from "./schemas";
+import { type finishUpload, type ingestFile, type listUploads, receiptSchema, type UploadQuery } from "./schemas";
 
 /** An upload is audited once, before any of it is stored. */
 export function start(actor: Actor, name: string): Promise<{ id: string }> {
@@ -26,6 +26,8 @@ export function start(actor: Actor, name: string): Promise<{ id: string }> {
 async function store(actor: Actor, gateway: string, sightings: Sighting[]): Promise<void> {
   await appendSightings((await ensureGateway(actor, gateway)).key, sightings);
 }
+
+type Outcome = Parsed<typeof finishUpload>["body"];
 
 const notOpen = (): Refusal => new Refusal("notFound", "There is no such upload, or it is finished.");
 
@@ -46,39 +48,37 @@ function declaredRange({ coversFrom: from, coversTo: to }: UploadQuery): Range |
   return { from, to: Math.min(to, Date.now()) };
 }
 
-export async function finish(
-  actor: Actor,
-  id: string,
-  outcome: { receipt: Receipt; failure?: string },
-  query: UploadQuery,
-): Promise<void> {
-  const { receipt, failure } = outcome;
+/** An empty export of a quiet week is as much a statement as a full one. One with unreadable parts is not complete. */
+function gatewayVouchedFor({ receipt, failure }: Outcome, given: string | undefined): string | undefined {
+  if (failure !== undefined || receipt.rejected > 0) return undefined;
+  if (receipt.records === 0) return given;
+  return hasGatewayLogs(receipt)
+    ? receipt.gateways.find((id) => id === given || receipt.gateways.length === 1)
+    : undefined;
+}
+
+export async function finish(actor: Actor, id: string, outcome: Outcome, query: UploadQuery): Promise<Receipt> {
   const range = declaredRange(query);
-  const { count } = await prisma().upload.updateMany({
-    where: { id, finishedAt: null },
-    data: { ...outcome, finishedAt: new Date() },
-  });
-  if (count === 0) throw notOpen();
+  const vouchedId = range && gatewayVouchedFor(outcome, query.gateway);
+  const receipt = { ...outcome.receipt, rangeIsVouched: range && vouchedId !== undefined };
+  const data = { ...outcome, receipt, finishedAt: new Date() };
+  if ((await prisma().upload.updateMany({ where: { id, finishedAt: null }, data })).count === 0) throw notOpen();
   await storeGatewayUpdates(receipt);
 
-  // An empty export of a quiet week is as much a statement as a full one. One with unreadable parts is not complete.
-  const isEmpty = receipt.records === 0 && query.gateway !== undefined;
-  const ids = isEmpty ? [query.gateway ?? ""] : receipt.gateways;
-  const gateways = await prisma().gateway.findMany({ where: { id: { in: ids } } });
-  const vouched = gateways.filter((gateway) => gateways.length === 1 || gateway.id === query.gateway);
-  if (range && failure === undefined && receipt.rejected === 0 && (isEmpty || hasGatewayLogs(receipt))) {
+  if (range && vouchedId) {
     await audited(actor, async (tx, audit) => {
       const declared = { from: new Date(range.from), to: new Date(range.to) };
-      await tx.coverage.createMany({
-        data: vouched.map(({ key }) => ({ gatewayKey: key, voucher: `upload:${id}`, ...declared })),
-      });
-      for (const gateway of vouched) audit("upload.declareRange", `gateway:${gateway.id}`, { upload: id, ...declared });
+      const { key } = await findOrCreate(tx, audit, vouchedId);
+      await tx.coverage.create({ data: { gatewayKey: key, voucher: `upload:${id}`, ...declared } });
+      audit("upload.declareRange", `gateway:${vouchedId}`, { upload: id, ...declared });
     });
   }
+  const gateways = await prisma().gateway.findMany({ where: { id: { in: receipt.gateways } } });
   await settle(
     gateways.map(({ key }) => key),
     query.wait,
   );
+  return receipt;
 }
 
 export async function ingest(actor: Actor, bytes: Bytes, query: Parsed<typeof ingestFile>["query"]): Promise<Receipt> {
@@ -93,8 +93,7 @@ export async function ingest(actor: Actor, bytes: Bytes, query: Parsed<typeof in
     await finish(actor, id, { receipt, failure }, { wait: false });
     throw error;
   }
-  await finish(actor, id, { receipt }, query);
-  return receipt;
+  return finish(actor, id, { receipt }, query);
 }
 
 export async function latestUploads(): Promise<Reply<typeof listUploads>> {

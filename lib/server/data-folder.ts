@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import lockfile from "proper-lockfile";
 import { randomSecret } from "@/lib/base/digest";
 import { Refusal } from "@/lib/base/errors";
@@ -7,6 +7,7 @@ import { log } from "@/lib/base/log";
 
 /** A file is there whole or not at all, whenever the process is killed. */
 export function writePrivate(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileSync(`${path}.new`, content, { mode: 0o600, flush: true });
   renameSync(`${path}.new`, path);
 }
@@ -14,7 +15,6 @@ export function writePrivate(path: string, content: string): void {
 /** A secret that is made on first use and kept. */
 export function secretIn(folder: string, name: string): string {
   const path = join(folder, name);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (!existsSync(path)) writePrivate(path, randomSecret());
   return readFileSync(path, "utf8").trim();
 }

@@ -20,6 +20,16 @@ export interface Step {
 /** Which requests may join a connection. `none` marks requests that found no connection and cannot open one. */
 export type Eras = Era | "both" | "unknown" | "none";
 
+/** Versions that handshakes were answered with, and when last. */
+export type Answers = [version: string, at: number][];
+
+/** The latest two that differ, which is enough to tell whether any differs from a given one. */
+export function latestAnswers(a: Answers = [], b: Answers = []): Answers {
+  const [latest, ...earlier] = [...a, ...b].sort(([, x], [, y]) => y - x);
+  const other = earlier.find(([version]) => version !== latest?.[0]);
+  return [latest, other].filter((answer) => answer !== undefined);
+}
+
 /** Who a connection belongs to and what it negotiated. Settled 30 seconds after it opens. */
 export interface Connection extends Handshake {
   /** Microseconds since the epoch, nudged apart on ties, so ids sort by opening. */
@@ -36,8 +46,7 @@ export interface Connection extends Handshake {
   steps: Step[];
   lastStepAt?: number;
   asked?: string;
-  /** When each version was last the answer to a handshake. */
-  answers?: Record<string, number>;
+  answers?: Answers;
   /** The version of a successful discovery. */
   discovered?: string;
   /** The `supported` list of its own refusal. */
@@ -114,7 +123,7 @@ export function negotiate(connection: Connection, { time, sender, facts }: Sight
     connection.eras = connection.discovered === undefined ? "legacy" : "both";
     if (negotiated && step.answered !== undefined) {
       connection.answered = step.answered;
-      connection.answers = { ...connection.answers, [step.answered]: time };
+      connection.answers = latestAnswers(connection.answers, [[step.answered, time]]);
       connection.session = sender.session;
     }
   } else if (facts.method === DISCOVER && negotiated) {

@@ -5,6 +5,7 @@ import type { FindingKind } from "../vocabulary";
 import { type Activity, type Connection, negotiatedBy } from "./connection";
 import type { WholeConnection } from "./segments.sql";
 import type { ServedHistory } from "./served";
+import type { WorkHistory } from "./work-history";
 
 export interface Finding {
   connectionId: number;
@@ -20,17 +21,9 @@ export interface Finding {
   handshakes: number | null;
 }
 
-/** The first working call of one client's caller with one build on one version. */
-export interface FirstWork {
-  build: string;
-  version: string;
-  at: number;
-  buildFirstSeenAt: number;
-}
-
 export interface Circumstances {
   served: ServedHistory;
-  workOf(clientId: number, caller: string): FirstWork[];
+  workOf(clientId: number, caller: string): WorkHistory | undefined;
   buildFirstSeenAt(clientId: number, build: string): number | undefined;
   expectationOf(clientId: number): Pick<Client, "expectedVersion" | "approvedFallback"> | undefined;
   /** Records of later times may still be on their way. */
@@ -59,14 +52,8 @@ function hasRegressed({ clientId, connection }: WholeConnection, newer: string[]
   if (caller === undefined) return false;
   const firstSeenAt = known.buildFirstSeenAt(clientId, build) ?? openedAt;
   // An old build that lingers through a rolling deploy has not regressed.
-  return known
-    .workOf(clientId, caller)
-    .some(
-      (work) =>
-        work.at < openedAt &&
-        newer.includes(work.version) &&
-        (work.build === build || work.buildFirstSeenAt < firstSeenAt),
-    );
+  const history = known.workOf(clientId, caller);
+  return newer.some((version) => history?.workedOn(version, openedAt, build, firstSeenAt));
 }
 
 function missesExpectation({ clientId, connection }: WholeConnection, newer: string[], known: Circumstances): boolean {

@@ -4,7 +4,17 @@ import { opensConnection } from "@/lib/protocol/methods";
 import type { Era } from "@/lib/protocol/versions";
 import { eraOf, roleOf } from "../outcome";
 import { keyOf, type Sender, type Sighting } from "../sighting";
-import { act, type Connection, type Eras, firstIdAt, NEGOTIATION_LASTS, negotiate, type Segment } from "./connection";
+import {
+  type Answers,
+  act,
+  type Connection,
+  type Eras,
+  firstIdAt,
+  latestAnswers,
+  NEGOTIATION_LASTS,
+  negotiate,
+  type Segment,
+} from "./connection";
 import { type Lane, Lanes } from "./lanes";
 
 export interface LinkedHour {
@@ -24,8 +34,7 @@ export class Linker {
   /** The newest connection under each key, and under each key, name and build. */
   private readonly newest = new Map<string, Connection>();
   private readonly worked = new Set<Connection>();
-  /** Per key, when each version was last the answer to a handshake. */
-  private readonly answers = new Map<string, Map<string, number>>();
+  private readonly answersByKey = new Map<string, Answers>();
   /** Per key, connections that went on to a handshake although their discovery succeeded. */
   private readonly abandonedDiscoveries = new Map<string, Set<Connection>>();
 
@@ -102,9 +111,7 @@ export class Linker {
   }
 
   private isDisputed(key: string, answered: string | undefined, time: number): true | undefined {
-    return (
-      [...(this.answers.get(key) ?? [])].some(([version, at]) => version !== answered && at > time - HOUR) || undefined
-    );
+    return this.answersByKey.get(key)?.some(([version, at]) => version !== answered && at > time - HOUR) || undefined;
   }
 
   private follower(request: Sighting): Connection | undefined {
@@ -190,10 +197,7 @@ export class Linker {
     if (connection.discovered !== undefined && connection.answered !== undefined) {
       getOrCreate(this.abandonedDiscoveries, key, () => new Set()).add(connection);
     }
-    for (const [version, at] of Object.entries(connection.answers ?? {})) {
-      const answers = getOrCreate(this.answers, key, () => new Map());
-      answers.set(version, Math.max(at, answers.get(version) ?? 0));
-    }
+    if (connection.answers) this.answersByKey.set(key, latestAnswers(this.answersByKey.get(key), connection.answers));
   }
 
   private segmentOf(connection: Connection, { time }: Sighting): Segment {

@@ -5,6 +5,8 @@ import { HEADERLESS_VERSION, isDated, isLegacy, listedAsServed, PUBLISHED_VERSIO
 import { namedVersionOf, refusalOf, roleOf } from "../outcome";
 import type { Facts, Sighting } from "../sighting";
 
+const MAX_VERSIONS = 30;
+
 /** A moment at which traffic showed that the gateway served a version, or did not. */
 export interface Sign {
   at: number;
@@ -59,6 +61,8 @@ export class ServedHistory {
     signs: Sign[],
   ) {
     for (const sign of signs) {
+      // Anyone can have a made-up version refused, and no gateway serves more than a few.
+      if (!this.changes.has(sign.version) && (!sign.served || this.changes.size >= MAX_VERSIONS)) continue;
       const changes = getOrCreate(this.changes, sign.version, () => []);
       if (changes.at(-1)?.served !== sign.served) changes.push(sign);
     }

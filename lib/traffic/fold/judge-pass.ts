@@ -14,6 +14,7 @@ import {
 } from "../connections/findings.sql";
 import { connectionsById, connectionsFrom, type WholeConnection } from "../connections/segments.sql";
 import { servedHistoryOf } from "../connections/served.sql";
+import { WorkHistory } from "../connections/work-history";
 import { countFindings } from "../rollups/dimensions";
 import { buildsFirstSeen, firstWorkOf } from "../rollups/first-use.sql";
 import { writeRollups } from "../rollups/write";
@@ -37,7 +38,8 @@ async function historyOf(sql: Sql, gatewayKey: number, connections: WholeConnect
     rows.map((row) => ({ ...row, buildFirstSeenAt: buildFirstSeenAt(row.clientId, row.build) ?? row.at })),
     ({ clientId, caller }) => `${clientId} ${caller}`,
   );
-  return { buildFirstSeenAt, workOf: (clientId, caller) => work.get(`${clientId} ${caller}`) ?? [] };
+  const histories = new Map([...work].map(([key, works]) => [key, new WorkHistory(works)]));
+  return { buildFirstSeenAt, workOf: (clientId, caller) => histories.get(`${clientId} ${caller}`) };
 }
 
 async function recount(sql: Sql, gatewayKey: number, changed: Finding[]): Promise<void> {

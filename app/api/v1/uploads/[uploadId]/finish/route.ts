@@ -1,9 +1,7 @@
-import { DONE } from "@/lib/base/contract";
 import { route } from "@/lib/http/route";
 import { finishUpload } from "@/lib/ingest/schemas";
 import { finish } from "@/lib/ingest/uploads";
 
-export const POST = route(finishUpload, async ({ actor, params, query, body }) => {
-  await finish(actor, params.uploadId, body, query);
-  return DONE;
-});
+export const POST = route(finishUpload, ({ actor, params, query, body }) =>
+  finish(actor, params.uploadId, body, query),
+);
