@@ -26,7 +26,7 @@ import { GROUPS, GroupBadge } from "./groups";
 
 const TABS = ["all", ...CLIENT_GROUPS] as const;
 
-const columnsFor = (href: View["href"]): Column<ClientRow>[] => [
+const columnsFor = (href: View["href"], showsFindings: boolean): Column<ClientRow>[] => [
   {
     title: "Client",
     sortBy: ({ name }) => name,
@@ -63,9 +63,12 @@ const columnsFor = (href: View["href"]): Column<ClientRow>[] => [
   {
     title: "Findings",
     sortBy: (client) => -severityOf(client),
-    cell: ({ id, findings }) => (
-      <FindingBadges findings={findings} hrefOf={(finding) => href(`/clients/${id}`, { finding })} />
-    ),
+    cell: ({ id, findings }) =>
+      !showsFindings && Object.keys(findings).length === 0 ? (
+        <span className="text-muted text-xs">not visible</span>
+      ) : (
+        <FindingBadges findings={findings} hrefOf={(finding) => href(`/clients/${id}`, { finding })} />
+      ),
   },
   {
     title: "Owner",
@@ -130,7 +133,7 @@ function ClientsTable({ summary: { clients, clientCounts, coverage } }: { summar
         </div>
         <Table
           label="Clients"
-          columns={columnsFor(href)}
+          columns={columnsFor(href, coverage.caller > 0 && coverage.bodies > 0)}
           rows={rows}
           keyOf={({ id }) => id}
           empty={<Empty title="No client matches" action={<Button onClick={() => set(null)}>Show all</Button>} />}

@@ -13,7 +13,7 @@ import { sum, unique } from "@/lib/base/collections";
 import { formatCount, formatShare, plural } from "@/lib/base/format";
 import { MINUTE } from "@/lib/base/time";
 import { getGuide } from "@/lib/changes/schemas";
-import { byNewest } from "@/lib/protocol/versions";
+import { byNewest, isLegacy, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
 import type { Summary } from "@/lib/traffic/schemas";
 
 export function VersionsCard({ summary, filters }: { summary: Summary; filters: Filters }): ReactNode {
@@ -23,17 +23,23 @@ export function VersionsCard({ summary, filters }: { summary: Summary; filters: 
   const calls = new Map(Object.entries(summary.workingCalls));
   const total = sum(calls.values());
 
+  const mayHide = (version: string): boolean =>
+    calls.has(UNKNOWN_VERSION) || (isLegacy(version) && calls.has(LEGACY_ERA));
+
   const columns: Column<string>[] = [
     { title: "Version", cell: (version) => <Version version={version} /> },
     {
       title: "Working calls",
       numeric: true,
-      cell: (version) => (
-        <Link href={href("/requests", { ...filters, version, role: "working" })} className="quiet-link">
-          {formatShare(calls.get(version) ?? 0, total)}{" "}
-          <span className="text-muted text-xs">({formatCount(calls.get(version) ?? 0)})</span>
-        </Link>
-      ),
+      cell: (version) =>
+        !calls.has(version) && mayHide(version) ? (
+          <Muted>Not visible</Muted>
+        ) : (
+          <Link href={href("/requests", { ...filters, version, role: "working" })} className="quiet-link">
+            {formatShare(calls.get(version) ?? 0, total)}{" "}
+            <span className="text-muted text-xs">({formatCount(calls.get(version) ?? 0)})</span>
+          </Link>
+        ),
     },
     {
       title: "Clients",

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { Column } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";
 import { formatCount, formatShare } from "@/lib/base/format";
+import { rateOf } from "@/lib/traffic/rates";
 import type { Figures } from "@/lib/traffic/schemas";
 import type { Fault } from "@/lib/traffic/vocabulary";
 
@@ -18,19 +19,6 @@ export const FAULT_LOOKS: Record<Fault, { short: string; meaning: string; colour
   unknownMethod: { short: "Unknown method", meaning: "-32601", colour: "var(--series-grey)" },
   unauthorised: { short: "Authorisation", meaning: "Tokens, policy and WAF", colour: "var(--ink)" },
 };
-
-/** Application logs have no codes, but their text does show these two. */
-const SHOWN_BY_TEXT: readonly Fault[] = ["otherVersionRefusals", "unauthorised"];
-
-/** Out of the requests for which this fault would have shown. Nothing, if there are none. */
-export function rateOf(
-  { faults, requests, codeVisible }: Figures,
-  fault: Fault,
-): { count: number; of: number } | undefined {
-  const count = faults[fault]?.count ?? 0;
-  const of = SHOWN_BY_TEXT.includes(fault) && (count > 0 || codeVisible > 0) ? requests : codeVisible;
-  return of > 0 ? { count, of } : undefined;
-}
 
 export function faultColumn<Row extends Figures>(fault: Fault, hrefOf: (row: Row) => string | undefined): Column<Row> {
   function cell(row: Row): ReactNode {

@@ -5,9 +5,10 @@ import { formatCount, formatShare } from "@/lib/base/format";
 import { HOUR } from "@/lib/base/time";
 import { describeDiff, diffVersions } from "@/lib/gateways/version-diff";
 import { byNewest } from "@/lib/protocol/versions";
+import { rateOf } from "@/lib/traffic/rates";
 import type { GatewayStatus, getSeries, Point } from "@/lib/traffic/schemas";
 import { FAULTS, FINDING_KINDS, FINDING_TITLES } from "@/lib/traffic/vocabulary";
-import { FAULT_LOOKS, rateOf } from "./faults";
+import { FAULT_LOOKS } from "./faults";
 import { FINDING_LOOKS } from "./findings";
 import { paintOf } from "./versions";
 

@@ -74,7 +74,9 @@ function stagesOf(observed: Observations, retireBy: number | null): Stage[] {
       "Move the fleet",
       canaries > 0 && withoutLegacy.verdict !== "unsafe",
       "No known client needs a legacy version.",
-      `${plural(withoutLegacy.breaks.length, "client still needs", "clients still need")} a legacy version. Send each owner their worklist.`,
+      withoutLegacy.breaks.length === 0
+        ? "Have every client switch to the modern version."
+        : `${plural(withoutLegacy.breaks.length, "client still needs", "clients still need")} a legacy version. Send each owner their worklist.`,
       "/retirement",
     ),
     stage(

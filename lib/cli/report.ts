@@ -7,6 +7,7 @@ import { clientTitle } from "@/lib/clients/schemas";
 import { byNewest } from "@/lib/protocol/versions";
 import { defaultRange } from "@/lib/traffic/default-range";
 import { headline, modernCalls } from "@/lib/traffic/headline";
+import { rateOf } from "@/lib/traffic/rates";
 import { type GatewayStatus, getSummary, listGateways, type Summary } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS, SIGNALS } from "@/lib/traffic/source-kinds";
 import { FINDING_KINDS, FINDING_TITLES, REFUSALS } from "@/lib/traffic/vocabulary";
@@ -51,9 +52,7 @@ function describe(gateway: string, summary: Summary): void {
       formatCount(client.requests),
       formatShare(modernCalls(client.workingCalls), sum(Object.values(client.workingCalls))),
       client.lastNegotiated ?? "–",
-      ...REFUSALS.map((code) =>
-        client.codeVisible > 0 || client.errors[code] ? formatCount(client.errors[code] ?? 0) : "?",
-      ),
+      ...REFUSALS.map((code) => (rateOf(client, code) ? formatCount(client.errors[code] ?? 0) : "?")),
       FINDING_KINDS.flatMap((kind) =>
         client.findings[kind] ? `${formatCount(client.findings[kind])} ${FINDING_TITLES[kind].toLowerCase()}` : [],
       ).join(", "),

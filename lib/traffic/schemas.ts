@@ -28,6 +28,7 @@ export const filterQuery = rangeQuery.extend({
 const figures = z.object({
   requests: count,
   codeVisible: count.describe("Requests from a source that shows error codes: the denominator of their rates"),
+  messageVisible: count.describe("The same for error messages, by which other version refusals are told"),
   workingCalls: byVersion,
   handshakes: byVersion.describe("Successful handshakes and discoveries"),
   errors: z.partialRecord(z.enum(REFUSALS), count),

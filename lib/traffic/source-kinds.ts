@@ -21,13 +21,9 @@ export const SOURCE_KINDS: Record<SourceName, SourceKind> = {
 
 export const sourcesIn = (bits: number): SourceName[] => SOURCE_NAMES.filter((name) => bits & SOURCE_KINDS[name].bit);
 
-const OUTCOME_BITS = SOURCE_NAMES.reduce(
-  (bits, name) => (SOURCE_KINDS[name].sees.includes("outcome") ? bits | SOURCE_KINDS[name].bit : bits),
-  0,
-);
-
-/** Whether an error code would have shown, had there been one. */
-export const showsErrorCodes = (bits: number): boolean => (bits & OUTCOME_BITS) !== 0;
+/** Whether any of a request's sources sees this. */
+export const shows = (bits: number, signal: Signal): boolean =>
+  sourcesIn(bits).some((name) => SOURCE_KINDS[name].sees.includes(signal));
 
 /** What goes unseen without each signal, and the step that brings it. */
 export const BLIND_SPOTS: Record<Signal, { title: string; effect: string; remedy: string }> = {

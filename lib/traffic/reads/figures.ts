@@ -24,6 +24,7 @@ export function figuresOf({ outcomes, findings }: ScopedCells): Figures {
   const figures: Figures = {
     requests: 0,
     codeVisible: 0,
+    messageVisible: 0,
     workingCalls: {},
     handshakes: {},
     errors: {},
@@ -32,7 +33,8 @@ export function figuresOf({ outcomes, findings }: ScopedCells): Figures {
   };
   for (const { kind, count } of outcomes) {
     figures.requests += count;
-    if (!kind.blind) figures.codeVisible += count;
+    if (!kind.noCodes) figures.codeVisible += count;
+    if (!kind.noMessages) figures.messageVisible += count;
     if (kind.role !== "other") (kind.role === "working" ? working : negotiated).add(kind.version, count);
     if (kind.fault === undefined) continue;
     const fault = figures.faults[kind.fault] ?? { count: 0, followed: 0, recovered: 0 };

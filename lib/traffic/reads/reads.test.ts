@@ -18,6 +18,7 @@ import {
   V1125,
   withWorker,
 } from "@/lib/testing/kit";
+import { rateOf } from "../rates";
 import { authFailures, breakdown } from "./breakdown";
 import { clientActivity } from "./client-activity";
 import { findRequests, trace } from "./requests";
@@ -175,5 +176,10 @@ test("sources show gaps, blind spots, and WAF ids that do not join", async () =>
   const seen = await sources(other.id, { from: START, to: START + DAY });
   expect(seen.gaps).toEqual([{ from: iso(START + HOUR), to: iso(START + 20 * HOUR) }]);
   expect(seen.sources.find(({ name }) => name === "waf")).toMatchObject({ requests: 1, ignored: 1, joined: 0 });
+  const figures = await other.summary();
+  expect([rateOf(figures, "-32022"), rateOf(figures, "otherVersionRefusals")]).toEqual([
+    { count: 0, of: 2 },
+    undefined,
+  ]);
   expect(seen.coverage).toMatchObject({ bodies: 0, caller: 0 });
 });

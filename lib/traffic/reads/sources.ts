@@ -8,7 +8,7 @@ import type { Kinds } from "../rollups/dimensions";
 import { readCells } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
 import type { getSources, Summary } from "../schemas";
-import { SIGNALS, SOURCE_KINDS, SOURCE_NAMES, type SourceName, sourcesIn } from "../source-kinds";
+import { SIGNALS, SOURCE_KINDS, SOURCE_NAMES, type SourceName, shows } from "../source-kinds";
 import { latest } from "./figures";
 import { type Filter, scopeOf } from "./scope";
 
@@ -20,11 +20,7 @@ const has = (cell: SourceCell, name: SourceName): boolean => (cell.kind.sources 
 export function coverageOf(cells: SourceCell[]): Summary["coverage"] {
   const counted = cells.filter(({ kind }) => !kind.ignored);
   const shares = SIGNALS.map((signal) => {
-    const seeing = counted.filter(({ kind }) =>
-      signal === "caller"
-        ? kind.hasCaller
-        : sourcesIn(kind.sources).some((name) => SOURCE_KINDS[name].sees.includes(signal)),
-    );
+    const seeing = counted.filter(({ kind }) => (signal === "caller" ? kind.hasCaller : shows(kind.sources, signal)));
     return [signal, total(seeing) / (total(counted) || 1)];
   });
   return Object.fromEntries(shares);

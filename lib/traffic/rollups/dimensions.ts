@@ -3,7 +3,7 @@ import { isDated } from "@/lib/protocol/versions";
 import type { Folded } from "../blocks/blocks.sql";
 import type { Finding } from "../connections/findings";
 import { authFailureOf } from "../outcome";
-import { showsErrorCodes } from "../source-kinds";
+import { shows } from "../source-kinds";
 import { type Attribution, BLOCKING_FAULTS, OTHERS } from "../vocabulary";
 import { type Cell, keepCommonest, Tally } from "./tally";
 
@@ -13,8 +13,9 @@ const MAX_UNDATED_VERSIONS = 10;
 const MAX_VERSIONS = 30;
 
 export interface Outcome extends Pick<Attribution, "version" | "role" | "fault" | "recovered"> {
-  /** No source of the request shows error codes. */
-  blind?: boolean;
+  /** No source of the request shows error codes; none shows error messages. */
+  noCodes?: boolean;
+  noMessages?: boolean;
 }
 
 /** What each dimension counts by, beside the client and the value named here. */
@@ -94,9 +95,15 @@ export function countRequests(requests: Folded[]): Cells {
 
     const { clientId, basis, role, fault, recovered } = attribution;
     const version = capVersion(attribution.version);
-    const blind = showsErrorCodes(facts.sources) ? undefined : true;
-    const [outcome, use] = getOrCreate(kinds, `${version}\n${basis}${role}${fault}${recovered}${blind}`, () => [
-      { version, role, fault, recovered, blind },
+    const [outcome, use] = getOrCreate(kinds, `${version}\n${basis}${role}${fault}${recovered}${facts.sources}`, () => [
+      {
+        version,
+        role,
+        fault,
+        recovered,
+        noCodes: !shows(facts.sources, "outcome") || undefined,
+        noMessages: !shows(facts.sources, "bodies") || undefined,
+      },
       { version, basis, role, refused: (fault && BLOCKING_FAULTS.includes(fault) && !recovered) || undefined },
     ]);
     const buildName = capBuild(attribution.build ?? "");
