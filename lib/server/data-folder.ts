@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "
 import { dirname, join } from "node:path";
 import lockfile from "proper-lockfile";
 import { randomSecret } from "@/lib/base/digest";
-import { Refusal } from "@/lib/base/errors";
+import { messageOf, Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 
 /** A file is there whole or not at all, whenever the process is killed. */
@@ -21,8 +21,8 @@ export function secretIn(folder: string, name: string): string {
 
 /** Returns the way to unlock it. The lock of a process that was killed lapses within seconds. */
 export async function lockFolder(folder: string): Promise<() => Promise<void>> {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
   try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
     return await lockfile.lock(folder, {
       lockfilePath: join(folder, "lock"),
       stale: 5000,
@@ -31,7 +31,12 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
       onCompromised: (error) => log.warn({ error }, "Lost the lock on the data folder"),
     });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+    if ((error as NodeJS.ErrnoException).code !== "ELOCKED") {
+      throw new Refusal(
+        "unavailable",
+        `Cannot use the data folder. Set ERAWATCH_DATA_DIR to another. ${messageOf(error)}`,
+      );
+    }
     throw new Refusal("conflict", `Another Erawatch is using ${folder}. Stop it, or set ERAWATCH_DATA_DIR.`);
   }
 }
