@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { unique } from "@/lib/base/collections";
 import { Refusal } from "@/lib/base/errors";
 import { anyStillOwed, type Owed, owe } from "@/lib/base/outbox";
 import { inTransaction, pool, type Sql, withConnection } from "@/lib/base/sql";
 import { hourOf, MINUTE, SECOND } from "@/lib/base/time";
-import { insertSightings } from "./blocks/blocks.sql";
+import { areAllFolded, insertSightings } from "./blocks/blocks.sql";
 import type { Sighting } from "./sighting";
 
 /** Rules look 5 minutes around a request, and a request's records may lie 15 minutes apart. */
 const REACH = 20 * MINUTE;
-/** Lets the batches of a long upload gather, so that each hour is folded once rather than once per batch. */
-const GATHER_FOR = 30 * SECOND;
+/** New hours are folded while an upload goes on. More records for known ones gather, so as not to fold them for each batch. */
+const GATHER_FOR = { newHours: SECOND, knownHours: 30 * SECOND };
 const GIVE_UP_WAITING_AFTER = 30 * MINUTE;
 
 /** The hours whose figures may change with records at these times. */
@@ -34,7 +35,8 @@ export function appendSightings(gatewayKey: number, sightings: Sighting[]): Prom
   return withConnection((sql) =>
     inTransaction(sql, async () => {
       await insertSightings(sql, gatewayKey, sightings);
-      await markHours(sql, gatewayKey, hoursReachedBy(sightings), GATHER_FOR);
+      const areKnown = await areAllFolded(sql, gatewayKey, unique(sightings.map(({ time }) => hourOf(time))));
+      await markHours(sql, gatewayKey, hoursReachedBy(sightings), GATHER_FOR[areKnown ? "knownHours" : "newHours"]);
     }),
   );
 }

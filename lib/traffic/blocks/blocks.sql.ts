@@ -19,64 +19,78 @@ export interface Folded {
 const literal = (values: readonly (string | number | boolean | null)[]): string =>
   `{${(values.includes(null) ? values.map((value) => value ?? "NULL") : values).join()}}`;
 
-async function insertBlock(
-  sql: Sql,
-  gatewayKey: number,
-  sightings: Sighting[],
-  attributions?: Folded["attribution"][],
-): Promise<void> {
+const INSERT = `INSERT INTO block (gateway_key, hour, folded, size, first_at, last_at, client_ids, request_ids, other_ids, trace_ids,
+       offsets, coarse, durations, sender_at, senders, facts_at, facts, attribution_at, attributions)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`;
+
+function valuesOf(gatewayKey: number, sightings: Sighting[], attributions?: Folded["attribution"][]): unknown[] {
   const columns = toColumns(sightings);
   const { requestIds, times } = columns;
   const hour = hourOf(itemAt(times, 0));
   const uuids = requestIds.map((id) => (UUID.test(id) ? id : null));
   const dictionary = new Dictionary<Folded["attribution"]>();
   const attributionAt = attributions?.map((attribution) => dictionary.indexOf(attribution)) ?? [];
-  await sql.query(
-    `INSERT INTO block (gateway_key, hour, folded, size, first_at, last_at, client_ids, request_ids, other_ids, trace_ids,
-       offsets, coarse, durations, sender_at, senders, facts_at, facts, attribution_at, attributions)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
-    [
-      gatewayKey,
-      iso(hour),
-      attributions !== undefined,
-      sightings.length,
-      iso(Math.min(...times)),
-      iso(Math.max(...times)),
-      literal(unique(dictionary.values.flatMap((attribution) => attribution?.clientId ?? []))),
-      literal(uuids),
-      uuids.includes(null) ? requestIds.map((id, i) => (uuids[i] ? null : id)) : [],
-      literal(columns.traceIds),
-      literal(times.map((time) => time - hour)),
-      literal(columns.coarse),
-      literal(columns.durations),
-      literal(columns.senderAt),
-      JSON.stringify(columns.senders),
-      literal(columns.factsAt),
-      JSON.stringify(columns.facts),
-      literal(attributionAt),
-      JSON.stringify(dictionary.values),
-    ],
-  );
+  return [
+    gatewayKey,
+    iso(hour),
+    attributions !== undefined,
+    sightings.length,
+    iso(Math.min(...times)),
+    iso(Math.max(...times)),
+    literal(unique(dictionary.values.flatMap((attribution) => attribution?.clientId ?? []))),
+    literal(uuids),
+    uuids.includes(null) ? requestIds.map((id, i) => (uuids[i] ? null : id)) : [],
+    literal(columns.traceIds),
+    literal(times.map((time) => time - hour)),
+    literal(columns.coarse),
+    literal(columns.durations),
+    literal(columns.senderAt),
+    JSON.stringify(columns.senders),
+    literal(columns.factsAt),
+    JSON.stringify(columns.facts),
+    literal(attributionAt),
+    JSON.stringify(dictionary.values),
+  ];
 }
 
-const inBlocks = <Item>(items: Item[], timeOf: (item: Item) => number): Item[][] =>
-  [...groupBy(items, (item) => hourOf(timeOf(item))).values()].flatMap((ofOneHour) => chunks(ofOneHour, BLOCK_SIZE));
-
-export async function insertSightings(sql: Sql, gatewayKey: number, sightings: Sighting[]): Promise<void> {
-  for (const block of inBlocks(sightings, ({ time }) => time)) await insertBlock(sql, gatewayKey, block);
-}
-
-export async function insertFolded(sql: Sql, gatewayKey: number, requests: Folded[]): Promise<void> {
-  for (const block of inBlocks(requests, ({ sighting }) => sighting.time)) {
-    const sightings = block.map(({ sighting }) => sighting);
-    await insertBlock(
-      sql,
-      gatewayKey,
-      sightings,
-      block.map(({ attribution }) => attribution),
-    );
+/** Encodes each block while the database writes the one before. */
+async function insertBlocks<Item>(
+  sql: Sql,
+  items: Item[],
+  timeOf: (item: Item) => number,
+  encode: (block: Item[]) => unknown[],
+): Promise<void> {
+  let writing: Promise<unknown> | undefined;
+  for (const ofOneHour of groupBy(items, (item) => hourOf(timeOf(item))).values()) {
+    for (const block of chunks(ofOneHour, BLOCK_SIZE)) {
+      const values = encode(block);
+      await writing;
+      writing = sql.query(INSERT, values);
+    }
   }
+  await writing;
 }
+
+export const insertSightings = (sql: Sql, gatewayKey: number, sightings: Sighting[]): Promise<void> =>
+  insertBlocks(
+    sql,
+    sightings,
+    ({ time }) => time,
+    (block) => valuesOf(gatewayKey, block),
+  );
+
+export const insertFolded = (sql: Sql, gatewayKey: number, requests: Folded[]): Promise<void> =>
+  insertBlocks(
+    sql,
+    requests,
+    ({ sighting }) => sighting.time,
+    (block) =>
+      valuesOf(
+        gatewayKey,
+        block.map(({ sighting }) => sighting),
+        block.map(({ attribution }) => attribution),
+      ),
+  );
 
 export async function deleteBlocks(sql: Sql, ids: number[]): Promise<void> {
   await sql.query("DELETE FROM block WHERE id = ANY($1)", [ids]);
@@ -142,6 +156,11 @@ export async function readFolded(sql: Sql, gatewayKey: number, filter: BlockFilt
       attribution: itemAt(row.attributions, itemAt(row.attributionAt, i)),
     })),
   );
+}
+
+export async function areAllFolded(sql: Sql, gatewayKey: number, hours: number[]): Promise<boolean> {
+  const text = "SELECT DISTINCT hour FROM block WHERE gateway_key = $1 AND hour = ANY($2) AND folded";
+  return (await query(sql, text, [gatewayKey, hours.map(iso)])).length === hours.length;
 }
 
 export function sizesByHour(
