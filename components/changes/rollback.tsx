@@ -28,7 +28,7 @@ function RollbackForm({ revision: { id, supportedVersions, rollback } }: { revis
       }
     >
       <ListDiff before={served} after={supportedVersions} whole />
-      <div className="rounded-md border p-3">
+      <div className="max-h-[42vh] overflow-y-auto rounded-md border p-3">
         <Loaded query={impact}>{(verdict) => <VerdictView verdict={verdict} />}</Loaded>
       </div>
       <Field label="Reason">

@@ -82,7 +82,11 @@ const clientColumns = (gateways: Judged[]): Column<Task[]>[] => [
         return task ? <Ago time={task.lastUsedAt} /> : <Muted>–</Muted>;
       },
     })),
-  { title: "What to do", className: "min-w-64", cell: (tasks) => unique(tasks.map(({ mustDo }) => mustDo)).join(" ") },
+  {
+    title: "What to do",
+    className: "min-w-64",
+    cell: (tasks) => unique(tasks.map(({ mustDo }) => mustDo)).map((mustDo) => <p key={mustDo}>{mustDo}</p>),
+  },
   {
     title: "Safe at the earliest",
     numeric: true,

@@ -118,8 +118,8 @@ export function Uploader({ gateway }: { gateway?: string }): ReactNode {
       <details className="mt-1 text-xs">
         <summary className="w-fit py-1 text-muted">Declare the range that the next files cover</summary>
         <p className="mb-2 text-muted">
-          If they are all the logs of a range, quiet stretches in it are no gaps. This does not hold for WAF logs, or if
-          a record is rejected.
+          If they are all the logs of a range, quiet stretches in it are no gaps. This does not hold for WAF logs or
+          empty files, or if a record is rejected.
         </p>
         <div className="flex max-w-md gap-3">
           {(["coversFrom", "coversTo"] as const).map((end) => (

@@ -3,7 +3,7 @@ import type { Parsed, Reply } from "@/lib/base/contract";
 import { isRefusal, Refusal } from "@/lib/base/errors";
 import { prisma } from "@/lib/base/prisma";
 import type { Range } from "@/lib/base/time";
-import { ensureGateway, findOrCreate } from "@/lib/gateways/register";
+import { ensureGateway } from "@/lib/gateways/register";
 import { appendSightings, settle } from "@/lib/traffic/append";
 import { fromColumns } from "@/lib/traffic/blocks/codec";
 import type { Columns } from "@/lib/traffic/blocks/schemas";
@@ -48,10 +48,9 @@ function declaredRange({ coversFrom: from, coversTo: to }: UploadQuery): Range |
   return { from, to: Math.min(to, Date.now()) };
 }
 
-/** An empty export of a quiet week is as much a statement as a full one. One with unreadable parts is not complete. */
+/** An upload with unreadable parts is not complete, and an empty one is what a failed export leaves. */
 function gatewayVouchedFor({ receipt, failure }: Outcome, given: string | undefined): string | undefined {
   if (failure !== undefined || receipt.rejected > 0) return undefined;
-  if (receipt.records === 0) return given;
   return hasGatewayLogs(receipt)
     ? receipt.gateways.find((id) => id === given || receipt.gateways.length === 1)
     : undefined;
@@ -68,7 +67,7 @@ export async function finish(actor: Actor, id: string, outcome: Outcome, query: 
   if (range && vouchedId) {
     await audited(actor, async (tx, audit) => {
       const declared = { from: new Date(range.from), to: new Date(range.to) };
-      const { key } = await findOrCreate(tx, audit, vouchedId);
+      const { key } = await tx.gateway.findUniqueOrThrow({ where: { id: vouchedId } });
       await tx.coverage.create({ data: { gatewayKey: key, voucher: `upload:${id}`, ...declared } });
       audit("upload.declareRange", `gateway:${vouchedId}`, { upload: id, ...declared });
     });

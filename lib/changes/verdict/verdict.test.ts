@@ -122,7 +122,7 @@ test("a merge that excuses a client is pointed out", async () => {
   });
 });
 
-test("an upload closes a gap by declaring its range, unless it is WAF's or has rejected records", async () => {
+test("an upload closes a gap by declaring its range, unless it is empty, is WAF's or has rejected records", async () => {
   const gateway = await newGateway(ALL);
   const verdictAfter = async (content) => {
     await ingest(TESTER, streamOf(content), {
@@ -136,6 +136,7 @@ test("an upload closes a gap by declaring its range, unless it is WAF's or has r
   };
   const logOf = (source) => jsonLines(recordsOf(calls, [source]));
   const calls = run("a", "1", "modern", 3, { gateway: gateway.id });
+  expect((await verdictAfter("")).reasons.map(({ key }) => key)).toContain("gap:all");
   expect((await verdictAfter(logOf("waf"))).verdict).toBe("unknown");
   expect((await verdictAfter(`${logOf("cloudtrail")}{"cut`)).reasons.map(({ key }) => key)).toEqual([
     `gap:until:${iso(calls[0].time)}`,

@@ -4,7 +4,7 @@ import { DAY, iso, MINUTE } from "@/lib/base/time";
 import { clientTitle } from "@/lib/clients/schemas";
 import { AGENTCORE_VERSIONS, DEFAULT_QUIET_HOURS } from "@/lib/gateways/schemas";
 import { diffVersions } from "@/lib/gateways/version-diff";
-import { isDated, isModern } from "@/lib/protocol/versions";
+import { FIRST_MODERN_VERSION, isDated, isModern } from "@/lib/protocol/versions";
 import { diagnose } from "@/lib/traffic/reads/diagnose";
 import type { Affected, NamedClient, Reason, Verdict } from "../schemas";
 import { agesOutAt, doubtsOf, gapsOf } from "./doubts";
@@ -44,8 +44,7 @@ function mustDo(standings: Standing[], remaining: string[], recentFindings: Obse
   if (standings.every(({ outcome }) => outcome !== "breaks")) return "Confirm that the old build no longer runs.";
   if (standings.every(({ hasSuccessor }) => hasSuccessor))
     return "Keep every replica on the new version. It has not left the old one alone for long enough.";
-  const newest = remaining.at(-1);
-  const goesDown = standings.some(({ version }) => isModern(version)) && !isModern(newest);
+  const goesDown = standings.some(({ version }) => isModern(version)) && !remaining.some(isModern);
   const [diagnosis] = goesDown ? [] : diagnose(recentFindings, { wrappers: [], userAgents: [] }, "uncertain");
   if (diagnosis?.finding === "fallback")
     return "It asks for a newer version already. Serve that first, and let it reconnect.";
@@ -53,7 +52,7 @@ function mustDo(standings: Standing[], remaining: string[], recentFindings: Obse
   if (standings.every(({ recovers }) => recovers)) return "Reconnect: each build has worked on a remaining version.";
   return goesDown
     ? "Check that it falls back to a handshake, and does not pin the version."
-    : `Upgrade to an SDK that speaks ${newest ?? "a version that will be served"}, and switch it on.`;
+    : `Upgrade to an SDK that speaks ${FIRST_MODERN_VERSION}, and switch it on.`;
 }
 
 function affectedBy(observed: Observations, clientId: number, standings: Standing[], remaining: string[]): Affected {
