@@ -1,6 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
-import { DAY, hourOf } from "@/lib/base/time";
+import { DAY, floorTo } from "@/lib/base/time";
 import { history } from "@/lib/simulator/history";
 import { RECORDS } from "@/lib/simulator/records";
 import { Installation } from "@/scripts/installation";
@@ -26,7 +26,7 @@ export const test = base.extend({
 export const GATEWAY = "storefront-k3v9x2m7qa";
 
 export function madeUpCalls(requests) {
-  const to = hourOf(Date.now()) - DAY;
+  const to = floorTo(Date.now(), DAY) - DAY;
   return [...history({ gateway: GATEWAY, from: to - 14 * DAY, to, requests, modernSince: to - 9 * DAY })];
 }
 

@@ -20,13 +20,7 @@ export function servedNow({ current, uses }: Observations): string[] {
   const served = new Set(listed);
   const since = current?.supportedVersions.length ? current.since + SWITCH_TAKES : 0;
   for (const { kind, last } of uses) {
-    if (
-      last > since &&
-      kind.role === "working" &&
-      kind.basis !== "inferred" &&
-      !served.has(kind.version) &&
-      isDated(kind.version)
-    )
+    if (last > since && kind.basis !== "inferred" && !served.has(kind.version) && isDated(kind.version))
       served.add(kind.version);
   }
   return [...served].sort();
