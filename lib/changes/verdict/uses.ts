@@ -68,8 +68,17 @@ function longestGap(stretches: Range[]): number {
   return stretches.reduce((longest, { from }, i) => Math.max(longest, from - (stretches[i - 1]?.to ?? from)), 0);
 }
 
-/** @param uses Those of one client. Gaps inside a cell are too short to matter. */
-export function standingsOf(uses: UsageCell[], removed: string[], remaining: string[], end: number): Standing[] {
+/**
+ * @param uses Those of one client. Gaps inside a cell are too short to matter.
+ * @param isNamed Calls with neither a name nor a caller may be anyone's, so one cannot excuse another.
+ */
+export function standingsOf(
+  uses: UsageCell[],
+  isNamed: boolean,
+  removed: string[],
+  remaining: string[],
+  end: number,
+): Standing[] {
   const onRemoved = new Map<string, UsageCell[]>();
   for (const cell of uses)
     if (removed.includes(cell.kind.version))
@@ -93,7 +102,8 @@ export function standingsOf(uses: UsageCell[], removed: string[], remaining: str
     const stretches = stretchesOf(cells.map(spanOf), 0);
     const [firstUsedAt, lastUsedAt] = [stretches[0]?.from ?? 0, stretches.at(-1)?.to ?? 0];
     const quietNeeded = Math.max(DAY, 2 * longestGap(stretches));
-    const hasSuccessor = (work.byCaller.get(caller) ?? 0) > lastUsedAt;
+    const isIdentified = isNamed || caller !== "";
+    const hasSuccessor = isIdentified && (work.byCaller.get(caller) ?? 0) > lastUsedAt;
     const wasReplaced = (work.byCallerAndBuild.get(value) ?? 0) <= lastUsedAt;
 
     let outcome: Standing["outcome"] = "breaks";
@@ -106,7 +116,7 @@ export function standingsOf(uses: UsageCell[], removed: string[], remaining: str
       lastUsedAt,
       outcome,
       hasSuccessor,
-      recovers: work.byCallerAndBuild.has(value),
+      recovers: isIdentified && work.byCallerAndBuild.has(value),
       quietNeeded,
     };
   });

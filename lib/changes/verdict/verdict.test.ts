@@ -97,6 +97,16 @@ test("removing the modern version disrupts those who can fall back, and breaks t
   ]);
 });
 
+test("calls that could be anyone's do not excuse one another", async () => {
+  const gateway = await newGateway(ALL);
+  await gateway.send(
+    [run("a", "1", "headerless", 1), run("a", "1", "headerless", 3), run("b", "1", V1125, 10)],
+    ["application", "waf"],
+  );
+  await vouch(pool(), gateway.key, "test", WINDOW);
+  expect((await check(gateway.id, without(V0326), WINDOW)).verdict).toBe("unsafe");
+});
+
 test("a declared client keeps a removal unknown until it is seen", async () => {
   const gateway = await gatewayWith();
   const name = uniqueName("quarterly");
@@ -187,7 +197,8 @@ function naiveVerdict(requests, removed, remaining, { from, to }, isVouched) {
     const since = working.filter(
       (other) => sameCaller(other) && other.time > last && remaining.includes(other.version) && shows(other),
     );
-    if (since.length === 0 || to - last < Math.max(DAY, 2 * longestGap)) breaks.add(use.client_id);
+    const isAnyones = !use.caller && !use.build;
+    if (isAnyones || since.length === 0 || to - last < Math.max(DAY, 2 * longestGap)) breaks.add(use.client_id);
     else if (last - times[0] < DAY && since.every(({ build }) => build !== use.build)) isUnknown = true;
   }
 

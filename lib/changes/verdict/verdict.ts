@@ -1,6 +1,7 @@
 import { unique } from "@/lib/base/collections";
 import { formatMinute, plural } from "@/lib/base/format";
 import { DAY, iso, MINUTE } from "@/lib/base/time";
+import { UNIDENTIFIED } from "@/lib/clients/identity";
 import { clientTitle } from "@/lib/clients/schemas";
 import { AGENTCORE_VERSIONS, DEFAULT_QUIET_HOURS } from "@/lib/gateways/schemas";
 import { diffVersions } from "@/lib/gateways/version-diff";
@@ -116,7 +117,7 @@ export function verdictOf(observed: Observations, list: string[]): Verdict {
   const { added, removed } = diffVersions(servedNow(observed), list);
   const groups: Record<Standing["outcome"], Affected[]> = { breaks: [], rhythmUnknown: [], moved: [] };
   for (const [clientId, uses] of usesByClient) {
-    const standings = standingsOf(uses, removed, list, window.to);
+    const standings = standingsOf(uses, named(observed, clientId).name !== UNIDENTIFIED, removed, list, window.to);
     const worst = (["breaks", "rhythmUnknown", "moved"] as const).find((outcome) =>
       standings.some((standing) => standing.outcome === outcome),
     );
