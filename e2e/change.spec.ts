@@ -14,7 +14,9 @@ async function act(page, opener, fields, submit = opener) {
   await button(page, opener).first().click();
   const dialog = page.getByRole("dialog");
   for (const [label, value] of Object.entries(fields))
-    await (value === true ? dialog.getByLabel(label).check() : dialog.getByLabel(label).fill(value));
+    await (value === true
+      ? dialog.getByLabel(label).check()
+      : dialog.getByRole("textbox", { name: label }).fill(value));
   await button(dialog, submit).click();
   await expect(dialog).toBeHidden();
 }

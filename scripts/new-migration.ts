@@ -8,7 +8,7 @@ if (!name || !/^\w+$/.test(name)) throw new Error("Usage: npm run migration -- n
 const database = await scratchDatabase();
 const script = await schemaDiff(database.url).finally(database.stop);
 if (script === undefined) {
-  console.log("The migrations already match schema.prisma.");
+  console.log("The migrations already match prisma/schema.");
 } else {
   const number = readdirSync("prisma/migrations").filter((entry) => /^\d/.test(entry)).length + 1;
   const folder = `prisma/migrations/${String(number).padStart(4, "0")}_${name}`;

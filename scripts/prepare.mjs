@@ -58,7 +58,7 @@ export async function install() {
       statSync(installed).mtimeMs >= statSync("package-lock.json").mtimeMs;
     if (!isCurrent) run("npm ci --include=dev --no-audit --no-fund", { quiet: true });
   });
-  await step("Generating the database client", "lib/generated", ["prisma/schema.prisma", "package-lock.json"], () =>
+  await step("Generating the database client", "lib/generated", ["prisma/schema", "package-lock.json"], () =>
     run("prisma generate", { quiet: true }),
   );
 }

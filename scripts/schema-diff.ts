@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
@@ -46,15 +46,15 @@ function adapterFor(pool: pg.Pool): PrismaPg {
   return factory;
 }
 
-/** The SQL that takes a database to schema.prisma, if any is needed. Uses Prisma's engine as WebAssembly, which needs no download. */
+/** The SQL that takes a database to the schema, if any is needed. Uses Prisma's engine as WebAssembly, which needs no download. */
 export async function schemaDiff(url: string): Promise<string | undefined> {
   await loadEngine();
   const pool = openPool(url);
-  const content = readFileSync(installedPath("prisma", "schema.prisma"), "utf8");
-  const files = [{ path: "schema.prisma", content }];
+  const folder = installedPath("prisma", "schema");
+  const files = readdirSync(folder).map((path) => ({ path, content: readFileSync(join(folder, path), "utf8") }));
   try {
     const engine = await glue.SchemaEngine.new(
-      { datamodels: [["schema.prisma", content]] },
+      { datamodels: files.map(({ path, content }) => [path, content]) },
       () => {},
       bindMigrationAwareSqlAdapterFactory(adapterFor(pool)),
     );

@@ -8,6 +8,8 @@ import { signedInUserId } from "./sessions";
 export interface Principal extends Actor {
   role: Role;
   via: "session" | "token";
+  /** Set for a token that may send records for this gateway alone. */
+  gatewayId?: string | null;
 }
 
 type Holder = Omit<Principal, "via">;

@@ -40,6 +40,7 @@ export function apiClient(baseUrl: string = "", token?: string): Api {
       body: body instanceof Blob ? body : JSON.stringify(body),
       signal,
     });
+    if (response.ok && typeof declared.response === "string") return response as Reply<typeof declared>;
     return readReply<typeof declared>(response.status, await response.text());
   };
 }

@@ -29,13 +29,16 @@ export interface Contract {
   query?: z.ZodObject;
   /** `bytes` hands the route the stream, unread. */
   body?: z.ZodType | "bytes";
-  response: z.ZodType;
+  /** A media type, for a route that writes its own response. */
+  response: z.ZodType | `${string}/${string}`;
 }
 
 export const contract = <const Declared extends Contract>(declared: Declared): Declared => declared;
 
 type Part = "params" | "query" | "body";
-export type Reply<Declared extends Contract> = z.output<Declared["response"]>;
+export type Reply<Declared extends Contract> = Declared["response"] extends z.ZodType
+  ? z.output<Declared["response"]>
+  : Response;
 
 /** What a client sends. */
 export type Input<Declared extends Contract> = {

@@ -17,6 +17,8 @@ const environment = z.object({
   ERAWATCH_TOKEN: z.string().optional(),
   ERAWATCH_LATE_RECORD_SECONDS: z.coerce.number().min(0).default(900),
   ERAWATCH_POLL_SECONDS: z.coerce.number().min(0.1).default(30),
+  ERAWATCH_RETENTION_DAYS: z.coerce.number().int().min(1).optional(),
+  ERAWATCH_SIGNING_KEY: z.string().optional(),
   // The server sets these for its own threads and for Next.
   ERAWATCH_HOME: z.string().default(() => process.cwd()),
   ERAWATCH_DATABASE_IS_VOLATILE: z.stringbool().default(false),

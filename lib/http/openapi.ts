@@ -62,7 +62,10 @@ function operation({ tag, name, declared }: (typeof CONTRACTS)[number]): object 
       content: body === "bytes" ? { "application/octet-stream": {} } : json(body, "input"),
     },
     responses: {
-      200: { description: "Done", content: json(response, "output") },
+      200: {
+        description: "Done",
+        content: typeof response === "string" ? { [response]: {} } : json(response, "output"),
+      },
       default: { description: "Refused, with the reason", content: json(errorReply, "output") },
     },
   };

@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import { authenticate, type Principal } from "@/lib/access/authenticate";
-import { isSameOrigin } from "@/lib/access/sessions";
-import { type Contract, lowestRoleFor, may, type Parsed, type Reply } from "@/lib/base/contract";
+import type { Principal } from "@/lib/access/authenticate";
+import { authorise } from "@/lib/access/authorise";
+import type { Contract, Parsed, Reply } from "@/lib/base/contract";
 import { type ErrorCode, isRefusal, Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 
@@ -19,25 +19,13 @@ const STATUS: Record<ErrorCode, number> = {
 const MAX_JSON_BYTES = 64 * 1024 * 1024;
 const MAX_PUBLIC_JSON_BYTES = 16 * 1024;
 
-type Call<Declared extends Contract> = Parsed<Declared> &
-  (Declared["permission"] extends "public" ? unknown : { actor: Principal });
+type Call<Declared extends Contract> = Parsed<Declared> & {
+  request: Request;
+} & (Declared["permission"] extends "public" ? unknown : { actor: Principal });
 
 export type Route = ((request: Request, context: { params: Promise<unknown> }) => Promise<Response>) & {
   contract: Contract;
 };
-
-async function authorise({ permission }: Contract, request: Request): Promise<Principal | undefined> {
-  if (permission === "public") return undefined;
-  const actor = await authenticate(request.headers);
-  if (!actor) throw new Refusal("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer <token>.");
-  // A browser adds the cookie to requests that other sites make, too.
-  if (actor.via === "session" && request.method !== "GET" && !isSameOrigin(request)) {
-    throw new Refusal("forbidden", "A signed-in write must come from Erawatch's own pages.");
-  }
-  if (!may(actor.role, permission))
-    throw new Refusal("forbidden", `This needs the ${lowestRoleFor(permission)} role or a higher one.`);
-  return actor;
-}
 
 function validate(schema: z.ZodType | undefined, value: unknown, part: string): unknown {
   const parsed = schema?.safeParse(value);
@@ -108,7 +96,8 @@ export function route<Declared extends Contract>(
     try {
       const actor = await authorise(declared, request);
       const input = await parse(declared, request, await context.params);
-      return reply(await act({ ...input, actor } as unknown as Call<Declared>), 200);
+      const result = await act({ ...input, actor, request } as unknown as Call<Declared>);
+      return typeof declared.response === "string" ? (result as Response) : reply(result, 200);
     } catch (error) {
       return failure(error, declared);
     }

@@ -39,7 +39,11 @@ test("every route is declared by a contract, at that contract's address, and is 
   const { paths } = openApiDocument();
   for (const { method, path, handle } of routes) {
     expect(handle.contract).toMatchObject({ method, path });
-    expect(paths[path][method.toLowerCase()].responses[200].content["application/json"].schema.type).toBe("object");
+    const { content } = paths[path][method.toLowerCase()].responses[200];
+    const { response } = handle.contract;
+    expect(content).toMatchObject(
+      typeof response === "string" ? { [response]: {} } : { "application/json": { schema: { type: "object" } } },
+    );
   }
   expect(routes).toHaveLength(CONTRACTS.length);
 });
@@ -69,8 +73,9 @@ test("every read of a gateway answers as its contract says", async () => {
   const params = { gatewayId: gateway.id, clientId: 1, traceId: "t" };
   const elsewhere = ["/api/v1/aws/gateways", "/api/v1/retirement"];
   const reads = routes.filter(
-    ({ method, path }) =>
+    ({ method, path, handle }) =>
       method === "GET" &&
+      typeof handle.contract.response !== "string" &&
       !elsewhere.includes(path) &&
       [...path.matchAll(/{(\w+)}/g)].every(([, name]) => name in params),
   );

@@ -3,7 +3,7 @@ import { pool } from "@/lib/base/sql";
 import { schemaDiff } from "@/scripts/schema-diff";
 import { migrate } from "./migrate";
 
-test("the migrations give exactly schema.prisma, and running them again does nothing", async () => {
+test("the migrations give exactly the schema, and running them again does nothing", async () => {
   await migrate(pool());
   expect(await schemaDiff(process.env.DATABASE_URL)).toBeUndefined();
 });
