@@ -7,7 +7,7 @@ import { settings } from "@/lib/base/settings";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const viewer = await authenticate(await headers());
-  if (!viewer) redirect("/sign-in");
+  if (viewer?.scope !== "full") redirect("/sign-in");
   return (
     <Shell
       viewer={{ id: viewer.id, name: viewer.name, role: viewer.role }}

@@ -1,28 +1,18 @@
 import type { ReactNode } from "react";
 import { useRead, useWrite } from "@/components/api/hooks";
+import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
-import { Field, Form, Input } from "@/components/ui/form";
+import { Form } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago, CodeBlock } from "@/components/ui/text";
-import { createToken, listTokens, revokeToken } from "@/lib/access/schemas";
+import { Ago, Mono, Muted } from "@/components/ui/text";
+import { listTokens, revokeToken } from "@/lib/access/schemas";
 import type { Reply } from "@/lib/base/contract";
+import { DAY } from "@/lib/base/time";
+import { NewToken, SCOPES } from "./new-token";
 
 type Token = Reply<typeof listTokens>["tokens"][number];
-
-function NewToken(): ReactNode {
-  const write = useWrite(createToken);
-  if (write.data)
-    return <CodeBlock text={`export ERAWATCH_URL=${location.origin}\nexport ERAWATCH_TOKEN=${write.data.secret}`} />;
-  return (
-    <Form write={write} submit="Create token" onSubmit={({ text }) => write.mutate({ body: { name: text("name") } })}>
-      <Field label="Name">
-        <Input name="name" required maxLength={100} placeholder="Nightly upload" />
-      </Field>
-    </Form>
-  );
-}
 
 function Revoke({ token }: { token: Token }): ReactNode {
   const write = useWrite(revokeToken);
@@ -45,23 +35,46 @@ function Revoke({ token }: { token: Token }): ReactNode {
   );
 }
 
+function Expiry({ time }: { time: string }): ReactNode {
+  const left = Date.parse(time) - Date.now();
+  if (left <= 0) return <Badge tone="bad">Expired</Badge>;
+  return left < 14 * DAY ? (
+    <Badge tone="warn">
+      <Ago time={time} />
+    </Badge>
+  ) : (
+    <Ago time={time} />
+  );
+}
+
 const COLUMNS: Column<Token>[] = [
   { title: "Name", cell: ({ name }) => name },
-  { title: "Created", cell: ({ createdAt }) => <Ago time={createdAt} /> },
+  {
+    title: "Scope",
+    cell: ({ scope, gatewayId }) => (
+      <span className="flex items-center gap-2">
+        <Badge>{SCOPES[scope].title}</Badge>
+        {gatewayId && <Mono>{gatewayId}</Mono>}
+      </span>
+    ),
+  },
+  { title: "Owner", cell: ({ owner }) => owner ?? <Muted>The server</Muted> },
+  { title: "Last used", cell: ({ lastUsedAt }) => (lastUsedAt ? <Ago time={lastUsedAt} /> : <Muted>Never</Muted>) },
+  { title: "Expires", cell: ({ expiresAt }) => <Expiry time={expiresAt} /> },
   { title: "Actions", numeric: true, cell: (token) => <Revoke token={token} /> },
 ];
 
 export function TokensCard(): ReactNode {
   const query = useRead(listTokens, {});
   const create = (
-    <DialogButton label="New token" title="New API token" description="It acts as you, and is shown only once.">
+    <DialogButton label="New token" title="New API token" description="Its secret is shown only once.">
       {() => <NewToken />}
     </DialogButton>
   );
   return (
     <Card
-      title="Your API tokens"
-      hint="For the command line on another machine, and for scripts."
+      title="API tokens"
+      hint="For log senders, Prometheus, scripts and the command line on another machine."
       actions={create}
       flush
     >

@@ -9,10 +9,17 @@ export async function authorise(
 ): Promise<Principal | undefined> {
   if (permission === "public") return undefined;
   const actor = await authenticate(request.headers);
-  if (!actor) throw new Refusal("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer <token>.");
+  if (!actor)
+    throw new Refusal(
+      "unauthenticated",
+      "Sign in, or send a token that has not expired as Authorization: Bearer <token>.",
+    );
   // A browser adds the cookie to requests that other sites make, too.
   if (actor.via === "session" && request.method !== "GET" && !isSameOrigin(request)) {
     throw new Refusal("forbidden", "A signed-in write must come from Erawatch's own pages.");
+  }
+  if (actor.scope !== "full" && actor.scope !== permission) {
+    throw new Refusal("forbidden", `This token can only ${actor.scope === "read" ? "read" : "send records"}.`);
   }
   if (!may(actor.role, permission))
     throw new Refusal("forbidden", `This needs the ${lowestRoleFor(permission)} role or a higher one.`);

@@ -13,7 +13,9 @@ export function invite(actor: Actor, role: Role, isSetup: boolean = false): Prom
   const secret = randomSecret();
   const expiresAt = new Date(Date.now() + VALID_FOR);
   return audited(actor, async (tx, audit) => {
-    await tx.invitation.create({ data: { hash: sha256(secret), role, isSetup, expiresAt } });
+    await tx.invitation.create({
+      data: { hash: sha256(secret), role, isSetup, expiresAt, madeById: actor.id, madeBy: actor.name },
+    });
     audit("invitation.create", "users", { role, isSetup });
     // A fragment reaches neither the server's nor a proxy's log.
     return { path: `/join#${secret}`, expiresAt: expiresAt.toISOString() };

@@ -11,7 +11,21 @@ export const DEMO_USERS = [
 
 const role = z.enum(ROLES);
 const user = z.object({ id: z.string(), name: z.string(), email: z.string(), role });
-const token = z.object({ id: z.string(), name: z.string(), createdAt: timestamp });
+
+export const TOKEN_SCOPES = ["full", "read", "ingest"] as const;
+export type TokenScope = (typeof TOKEN_SCOPES)[number];
+
+const scope = z.enum(TOKEN_SCOPES).describe("full acts as its owner; read only reads; ingest only sends records");
+const token = z.object({
+  id: z.string(),
+  name: z.string(),
+  scope,
+  gatewayId: z.string().nullable(),
+  owner: z.string().nullable(),
+  createdAt: timestamp,
+  expiresAt: timestamp,
+  lastUsedAt: timestamp.nullable(),
+});
 
 export const newUser = z.object({
   name: typed(100),
@@ -58,7 +72,7 @@ export const updateUser = contract({
 export const listTokens = contract({
   method: "GET",
   path: "/api/v1/tokens",
-  summary: "List your API tokens",
+  summary: "List your API tokens, or as an admin everyone's",
   permission: "read",
   response: z.object({ tokens: z.array(token) }),
 });
@@ -66,16 +80,26 @@ export const listTokens = contract({
 export const createToken = contract({
   method: "POST",
   path: "/api/v1/tokens",
-  summary: "Make an API token that acts as you; its secret is shown once",
+  summary: "Make an API token; its secret is shown once",
   permission: "read",
-  body: z.object({ name: typed(100) }),
+  body: z
+    .object({
+      name: typed(100),
+      scope: scope.default("full"),
+      gatewayId: typed(128).optional().describe("The one gateway that an ingest token may send records for"),
+      days: z.int().min(1).max(730).default(90).describe("Until it expires"),
+    })
+    .refine(({ scope, gatewayId }) => !gatewayId || scope === "ingest", {
+      path: ["gatewayId"],
+      error: "only an ingest token can be tied to a gateway",
+    }),
   response: token.extend({ secret: z.string() }),
 });
 
 export const revokeToken = contract({
   method: "DELETE",
   path: "/api/v1/tokens/{tokenId}",
-  summary: "Revoke one of your API tokens",
+  summary: "Revoke one of your API tokens, or as an admin anyone's",
   permission: "read",
   params: z.object({ tokenId: typed(100) }),
   response: done,

@@ -1,30 +1,75 @@
-import { type Actor, audited } from "@/lib/audit/chain";
-import { DONE, type Reply } from "@/lib/base/contract";
+import { audited } from "@/lib/audit/chain";
+import { DONE, may, type Parsed, type Reply } from "@/lib/base/contract";
 import { randomSecret, sha256 } from "@/lib/base/digest";
 import { Refusal } from "@/lib/base/errors";
 import { prisma } from "@/lib/base/prisma";
+import { DAY } from "@/lib/base/time";
+import type { ApiToken, User } from "@/lib/generated/prisma/client";
+import type { Principal } from "./authenticate";
 import type { createToken, listTokens } from "./schemas";
 
-export async function tokensOf(owner: Actor): Promise<Reply<typeof listTokens>> {
-  const tokens = await prisma().apiToken.findMany({ where: { userId: owner.id }, orderBy: { createdAt: "desc" } });
-  return { tokens: tokens.map(({ id, name, createdAt }) => ({ id, name, createdAt: createdAt.toISOString() })) };
+type Token = Reply<typeof listTokens>["tokens"][number];
+
+const describe = (token: ApiToken & { user: User | null }): Token => ({
+  id: token.id,
+  name: token.name,
+  scope: token.scope,
+  gatewayId: token.gatewayId,
+  owner: token.user?.name ?? null,
+  createdAt: token.createdAt.toISOString(),
+  expiresAt: token.expiresAt.toISOString(),
+  lastUsedAt: token.lastUsedAt?.toISOString() ?? null,
+});
+
+const managedBy = (actor: Principal): { userId?: string } =>
+  may(actor.role, "administer") ? {} : { userId: actor.id };
+
+/** Everyone may keep tokens, so these writes ask only for `read`, which a read-only token holds too. */
+function requireFullScope({ scope }: Principal): void {
+  if (scope !== "full") throw new Refusal("forbidden", "This token cannot make or revoke tokens.");
 }
 
-export function issueToken(owner: Actor, name: string): Promise<Reply<typeof createToken>> {
+export async function tokensOf(actor: Principal): Promise<Reply<typeof listTokens>> {
+  const tokens = await prisma().apiToken.findMany({
+    where: managedBy(actor),
+    include: { user: true },
+    orderBy: { createdAt: "desc" },
+  });
+  return { tokens: tokens.map(describe) };
+}
+
+export function issueToken(
+  actor: Principal,
+  { days, ...wanted }: Parsed<typeof createToken>["body"],
+): Promise<Reply<typeof createToken>> {
   const secret = `erw_${randomSecret()}`;
-  return audited(owner, async (tx, audit) => {
-    if (!(await tx.user.findUnique({ where: { id: owner.id } }))) {
-      throw new Refusal("forbidden", "A token belongs to a person. Sign in to make one.");
+  // Otherwise a stolen token could renew itself for ever.
+  const expiresAt = new Date(Math.min(Date.now() + days * DAY, actor.expiresAt ?? Number.POSITIVE_INFINITY));
+  return audited(actor, async (tx, audit) => {
+    requireFullScope(actor);
+    const owner = await tx.user.findUnique({ where: { id: actor.id } });
+    if (!owner && wanted.scope === "full") {
+      throw new Refusal("forbidden", "A full token acts as a person. Sign in to make one, or choose a narrower scope.");
     }
-    const { id, createdAt } = await tx.apiToken.create({ data: { name, hash: sha256(secret), userId: owner.id } });
-    audit("token.create", `token:${id}`, { name });
-    return { id, name, createdAt: createdAt.toISOString(), secret };
+    if (wanted.scope === "ingest" && !may(actor.role, "ingest")) {
+      throw new Refusal("forbidden", "An ingest token needs the operator role or a higher one.");
+    }
+    if (wanted.gatewayId && !(await tx.gateway.findUnique({ where: { id: wanted.gatewayId } }))) {
+      throw new Refusal("notFound", `There is no gateway ${wanted.gatewayId}. Register it first.`);
+    }
+    const token = await tx.apiToken.create({
+      data: { ...wanted, expiresAt, hash: sha256(secret), userId: owner?.id },
+      include: { user: true },
+    });
+    audit("token.create", `token:${token.id}`, { ...wanted, expiresAt });
+    return { ...describe(token), secret };
   });
 }
 
-export function withdrawToken(owner: Actor, id: string): Promise<typeof DONE> {
-  return audited(owner, async (tx, audit) => {
-    const { count } = await tx.apiToken.deleteMany({ where: { id, userId: owner.id } });
+export function withdrawToken(actor: Principal, id: string): Promise<typeof DONE> {
+  return audited(actor, async (tx, audit) => {
+    requireFullScope(actor);
+    const { count } = await tx.apiToken.deleteMany({ where: { id, ...managedBy(actor) } });
     if (count === 0) throw new Refusal("notFound", "You have no such token.");
     audit("token.revoke", `token:${id}`);
     return DONE;

@@ -12,5 +12,6 @@ export async function newUser(role) {
     email: `${uniqueName(role)}@example.com`,
     password: PASSWORD,
   });
-  return { ...user, secret, token: (await issueToken(user, "test")).secret };
+  const actor = { ...user, via: "session", scope: "full" };
+  return { ...actor, secret, token: (await issueToken(actor, { name: "test", scope: "full", days: 1 })).secret };
 }

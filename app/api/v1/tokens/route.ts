@@ -4,4 +4,4 @@ import { route } from "@/lib/http/route";
 
 export const GET = route(listTokens, ({ actor }) => tokensOf(actor));
 
-export const POST = route(createToken, ({ actor, body }) => issueToken(actor, body.name));
+export const POST = route(createToken, ({ actor, body }) => issueToken(actor, body));
