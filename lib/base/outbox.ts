@@ -4,6 +4,7 @@ import { query, type Sql } from "./sql";
 /** Work owed to a gateway's traffic. An event is deleted in the transaction that does its work. */
 export type OutboxEvent =
   | { type: "hourChanged"; hour: number }
+  | { type: "probed"; requests: { id: string; at: number }[] }
   | { type: "clientsRegrouped"; clientIds: number[] }
   /** Connections opened from that time on, and the listed older ones, need judging again. */
   | { type: "judge"; from?: number; connectionIds?: number[]; clientId?: number }

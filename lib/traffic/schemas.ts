@@ -43,6 +43,7 @@ export type Figures = z.infer<typeof figures>;
 const clientRow = client.extend({
   ...figures.shape,
   group: z.enum(CLIENT_GROUPS),
+  groupFromEvidence: z.boolean().optional().describe("Test evidence, and not traffic alone, put it in that group"),
   builds: z.array(z.string()).describe("Latest first, at most 10"),
   lastNegotiated: z.string().nullable(),
   lastSeen: timestamp,
@@ -60,6 +61,7 @@ const summary = figures.extend({
   to: timestamp,
   clients: z.array(clientRow).describe("Busiest first, at most 1,000"),
   clientCounts: z.record(z.enum(["all", ...CLIENT_GROUPS, ...FINDING_KINDS]), count),
+  modernByEvidence: count.optional().describe("Those among clientCounts.modern that only evidence puts there"),
   versions: z.array(z.object({ version: z.string(), clients: count, lastUsedAt: timestamp })),
   coverage,
 });

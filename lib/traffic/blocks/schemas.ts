@@ -59,6 +59,7 @@ const factsSchema = z
     completed: yes.describe("The application log reports success"),
     answerSeen: yes,
     tracedByGateway: yes.describe("The trace id is the gateway's own, not one from the request"),
+    probe: yes.describe("Erawatch sent it, to test the gateway"),
     foreign: yes.describe("Traffic for an HTTP or inference target, which is not MCP"),
   })
   .partial()

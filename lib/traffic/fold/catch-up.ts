@@ -2,9 +2,10 @@ import { unique } from "@/lib/base/collections";
 import { discharge, type OutboxEvent, type Owed, readOwed } from "@/lib/base/outbox";
 import { exclusively, inTransaction, LOCKS, type Sql } from "@/lib/base/sql";
 import { HOUR, type Range, within } from "@/lib/base/time";
-import { markHours } from "../append";
-import { hoursOfClients, sizesByHour } from "../blocks/blocks.sql";
+import { hoursReachedBy, markHours } from "../append";
+import { hoursOfClients, insertSightings, sizesByHour } from "../blocks/blocks.sql";
 import { connectionIdsOfClient } from "../connections/segments.sql";
+import { probeMark } from "../probes";
 import { EARLIEST_TIME, LATEST_TIME } from "../sighting";
 import { foldWindow } from "./fold-window";
 import { judgeConnections } from "./judge-pass";
@@ -34,6 +35,15 @@ async function work(sql: Sql, gatewayKey: number, budget: number): Promise<void>
   const owed = await readOwed(sql, gatewayKey);
   let marks = ofType(owed, "hourChanged");
   const judgements = ofType(owed, "judge");
+
+  for (const probed of ofType(owed, "probed")) {
+    await inTransaction(sql, async () => {
+      const sightings = probed.event.requests.map(probeMark);
+      await insertSightings(sql, gatewayKey, sightings);
+      marks = marks.concat(await markHours(sql, gatewayKey, hoursReachedBy(sightings)));
+      await discharge(sql, [probed]);
+    });
+  }
 
   for (const regrouped of ofType(owed, "clientsRegrouped")) {
     await inTransaction(sql, async () => {

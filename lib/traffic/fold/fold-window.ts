@@ -43,7 +43,7 @@ async function foldHours(
     sql,
     gatewayKey,
     linked.map((ofHour, h) => ({ ...ofHour, requests: itemAt(counted, h)[1] })),
-    recoveries(all),
+    recoveries(all.filter((request) => !ignored.has(request))),
   );
 
   return hours.map(([hour, sightings], h) => {

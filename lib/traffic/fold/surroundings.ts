@@ -2,6 +2,7 @@ import { getOrCreate } from "@/lib/base/collections";
 import { MINUTE } from "@/lib/base/time";
 import { opensConnection } from "@/lib/protocol/methods";
 import { faultOf, roleOf } from "../outcome";
+import { isProbe } from "../probes";
 import type { Sighting } from "../sighting";
 import { SOURCE_KINDS } from "../source-kinds";
 
@@ -9,7 +10,8 @@ const NEARBY = 5 * MINUTE;
 
 const onlyWaf = ({ facts }: Sighting): boolean => facts.sources === SOURCE_KINDS.waf.bit;
 /** Inner spans only add to a request, and set no source bit. */
-const isTraffic = ({ facts }: Sighting): boolean => facts.sources !== 0 && !facts.foreign;
+const isTraffic = (request: Sighting): boolean =>
+  request.facts.sources !== 0 && !request.facts.foreign && !isProbe(request);
 
 /**
  * The requests that do not count. A WAF record that joins nothing counts only if no other source has a request

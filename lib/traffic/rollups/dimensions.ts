@@ -3,6 +3,7 @@ import { isDated } from "@/lib/protocol/versions";
 import type { Folded } from "../blocks/blocks.sql";
 import type { Finding } from "../connections/findings";
 import { authFailureOf } from "../outcome";
+import { isProbe } from "../probes";
 import { shows } from "../source-kinds";
 import { type Attribution, BLOCKING_FAULTS, OTHERS } from "../vocabulary";
 import { type Cell, keepCommonest, Tally } from "./tally";
@@ -84,7 +85,7 @@ export function countRequests(requests: Folded[]): Cells {
     const { time, facts, sender } = sighting;
     const [hasCaller, ignored] = [attribution?.caller !== undefined, attribution === null];
     const sourceKey = facts.sources * 4 + Number(hasCaller) * 2 + Number(ignored);
-    if (!facts.foreign)
+    if (!facts.foreign && !(ignored && isProbe(sighting)))
       source.add(
         0,
         "",
