@@ -33,6 +33,13 @@ export interface Contract {
   response: z.ZodType | `${string}/${string}`;
 }
 
+/** How a route speaks to a sender whose protocol is not Erawatch's own. */
+export interface Dialect {
+  /** A header that holds the token, in place of Authorization. */
+  tokenHeader?: string;
+  refuse(status: number, message: string, request: Request): Response;
+}
+
 export const contract = <const Declared extends Contract>(declared: Declared): Declared => declared;
 
 type Part = "params" | "query" | "body";

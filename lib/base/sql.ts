@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { log } from "./log";
 import { settings } from "./settings";
@@ -9,7 +10,7 @@ const shared = globalThis as { erawatchPool?: pg.Pool };
 
 export function openPool(connectionString: string | undefined): pg.Pool {
   // Prisma's adapter drops the offset of a timestamptz, so the session must be in UTC.
-  const opened = new pg.Pool({ connectionString, options: "-c timezone=UTC -c jit=off", max: 12 });
+  const opened = new pg.Pool({ connectionString, options: "-c timezone=UTC -c jit=off", max: 12, keepAlive: true, connectionTimeoutMillis: 20_000 });
   opened.on("error", (error) => log.warn({ error }, "Lost an idle database connection"));
   // A connection that is checked out reports its loss to the query that runs on it.
   opened.on("connect", (connection) => connection.on("error", () => {}));
@@ -26,6 +27,10 @@ export async function closePool(): Promise<void> {
   shared.erawatchPool = undefined;
   await closing?.end();
 }
+
+/** A database that takes longer than two seconds over this is as good as down. */
+export const isDatabaseUp = (): Promise<boolean> =>
+  Promise.race([pool().query("SELECT 1").then(Boolean, () => false), sleep(2000, false, { ref: false })]);
 
 const { INT8, TIMESTAMPTZ } = pg.types.builtins;
 const asNumbers: pg.CustomTypesConfig = {

@@ -92,16 +92,16 @@ export async function ingestCommand(
 ): Promise<number> {
   if (paths.length === 0 && process.stdin.isTTY)
     throw new Refusal("invalid", "Name files or folders, or pipe records in.");
-  const { gateway } = options;
   const [issue] = finishUpload.query.safeParse(options).error?.issues ?? [];
   if (issue) throw new Refusal("invalid", `${issue.path.join()}: ${issue.message}`);
   const { api, url } = connect();
   const inputs = (await Promise.all((paths.length > 0 ? paths : [STANDARD_INPUT]).map(inputsAt))).flat();
   if (inputs.length === 0) throw new Refusal("notFound", `There are no files in ${paths.join(", ")}.`);
   const name = text(paths.map((path) => basename(path)).join(", "), 500) ?? STANDARD_INPUT;
-  const params = {
-    uploadId: (await api(startUpload, { body: { name: name === STANDARD_INPUT ? "Standard input" : name } })).id,
-  };
+  const { id: uploadId, rules } = await api(startUpload, {
+    body: { name: name === STANDARD_INPUT ? "Standard input" : name, gateway: options.gateway },
+  });
+  const params = { uploadId };
 
   const batcher = new Batcher((id, sightings) =>
     api(sendSightings, { params, body: { gateway: id, columns: toColumns(sightings) } }),
@@ -118,7 +118,7 @@ export async function ingestCommand(
         bytesRead += length;
         bar.update(bytesRead, { megabytes: formatCount(Math.round(bytesRead / 1e6)), stage: basename(file) });
       });
-      const refusal = await readFile(bytes, { gateway, keep: batcher.keep, receipt }).then(
+      const refusal = await readFile(bytes, { ...rules, keep: batcher.keep, receipt }).then(
         () => undefined,
         (error: unknown) =>
           isRefusal(error) && ["unreadable", "tooLarge"].includes(error.code) ? error : Promise.reject(error),

@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import type { Principal } from "@/lib/access/authenticate";
 import { authorise } from "@/lib/access/authorise";
-import type { Contract, Parsed, Reply } from "@/lib/base/contract";
+import type { Contract, Dialect, Parsed, Reply } from "@/lib/base/contract";
 import { type ErrorCode, isRefusal, Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
+import { isDatabaseUp } from "@/lib/base/sql";
 
 const STATUS: Record<ErrorCode, number> = {
   invalid: 400,
@@ -12,10 +13,12 @@ const STATUS: Record<ErrorCode, number> = {
   notFound: 404,
   conflict: 409,
   tooLarge: 413,
+  unsupported: 415,
   unreadable: 422,
   unavailable: 503,
 };
 
+const RETRY_AFTER_SECONDS = 5;
 const MAX_JSON_BYTES = 64 * 1024 * 1024;
 const MAX_PUBLIC_JSON_BYTES = 16 * 1024;
 
@@ -70,36 +73,51 @@ async function parse(declared: Contract, request: Request, params: unknown): Pro
   };
 }
 
-function reply(body: unknown, status: number): Response {
-  return Response.json(body, {
-    status,
-    headers: { "cache-control": "no-store", ...(status === 401 && { "www-authenticate": "Bearer" }) },
-  });
+const reply = (body: unknown, status: number): Response =>
+  Response.json(body, { status, headers: { "cache-control": "no-store" } });
+
+interface Failure {
+  code: ErrorCode | "internal";
+  message: string;
 }
 
-function failure(error: unknown, { method, path }: Contract): Response {
-  if (isRefusal(error)) return reply({ error: { code: error.code, message: error.message } }, STATUS[error.code]);
+async function failureOf(error: unknown, { method, path, permission }: Contract): Promise<Failure> {
+  if (isRefusal(error)) return error;
   const id = crypto.randomUUID();
   log.error({ id, error }, `${method} ${path} failed`);
-  return reply(
-    { error: { code: "internal", message: `Something went wrong. The server's log has it under ${id}.` } },
-    500,
-  );
+  if (!(await isDatabaseUp())) return { code: "unavailable", message: "The database does not answer. Try again shortly." };
+  // A sender discards its records on a 500, and the database may be back by now.
+  const code = permission === "ingest" ? "unavailable" : "internal";
+  return { code, message: `Something went wrong. The server's log has it under ${id}.` };
+}
+
+function refuse({ code, message }: Failure, request: Request, dialect: Dialect | undefined): Response {
+  const status = code === "internal" ? 500 : STATUS[code];
+  const response = dialect?.refuse(status, message, request) ?? reply({ error: { code, message } }, status);
+  if (status === 401) response.headers.set("www-authenticate", "Bearer");
+  if (status === 503) response.headers.set("retry-after", String(RETRY_AFTER_SECONDS));
+  return response;
+}
+
+function credentialsOf(request: Request, dialect: Dialect | undefined): Pick<Request, "method" | "headers"> {
+  const token = dialect?.tokenHeader && request.headers.get(dialect.tokenHeader);
+  return token ? { method: request.method, headers: new Headers({ authorization: `Bearer ${token}` }) } : request;
 }
 
 /** The only way to declare an API route: authorise, parse, act, and turn errors into replies. */
 export function route<Declared extends Contract>(
   declared: Declared,
   act: (call: Call<Declared>) => Promise<Reply<Declared>> | Reply<Declared>,
+  dialect?: Dialect,
 ): Route {
   async function handle(request: Request, context: { params: Promise<unknown> }): Promise<Response> {
     try {
-      const actor = await authorise(declared, request);
+      const actor = await authorise(declared, credentialsOf(request, dialect));
       const input = await parse(declared, request, await context.params);
       const result = await act({ ...input, actor, request } as unknown as Call<Declared>);
       return typeof declared.response === "string" ? (result as Response) : reply(result, 200);
     } catch (error) {
-      return failure(error, declared);
+      return refuse(await failureOf(error, declared), request, dialect);
     }
   }
   return Object.assign(handle, { contract: declared });

@@ -28,11 +28,12 @@ export class Batcher {
     const batch = this.waiting;
     this.waiting = new Map();
     this.size = 0;
-    await this.storing;
-    this.storing = (async () => {
+    const earlier = this.storing;
+    this.storing = earlier.then(async () => {
       for (const [gateway, sightings] of batch) await this.store(gateway, sightings);
-    })();
+    });
     // The next send or flush reports it.
     this.storing.catch(() => {});
+    await earlier;
   }
 }

@@ -13,3 +13,13 @@ export const MAX_LEADING_STRANGERS = 10_000;
 /** A receipt counts every rejected record and lists this many. */
 export const MAX_PROBLEMS = 100;
 export const MAX_GATEWAY_UPDATES = 10_000;
+
+/** Firehose's largest batch is 64 MiB, which is 86 MiB in base64. */
+export const MAX_FIREHOSE_BYTES: number = 128 * MIB;
+/** What OTLP recommends. */
+export const MAX_OTLP_BYTES: number = 64 * MIB;
+/** Per process. Past either, a push is answered 503. */
+export const MAX_PUSHES_IN_FLIGHT = 64;
+export const MAX_BYTES_IN_FLIGHT: number = 256 * MIB;
+/** Per parsing thread. A body of the largest size needs about half. */
+export const MAX_PARSER_HEAP_MIB = 1024;

@@ -6,17 +6,22 @@ import type { Columns } from "@/lib/traffic/blocks/schemas";
 import { mergeSightings, type Sighting } from "@/lib/traffic/sighting";
 import { OVERSIZED, type Pieces } from "./envelopes/framer";
 import { describeStranger } from "./envelopes/lookalikes";
-import { type RecordSink, TOO_LARGE, unwrapText } from "./envelopes/unwrap";
+import { unwrapOtlp } from "./envelopes/otlp";
+import { decodeExport, type OtlpSignal } from "./envelopes/otlp-protobuf";
+import type { RecordSink } from "./envelopes/sink";
+import { formatOf } from "./formats";
+import { accessLog } from "./formats/access/access-log";
+import type { Rules } from "./schemas";
+import { TOO_LARGE, unwrap, unwrapText } from "./envelopes/unwrap";
 import { gatewayUpdateIn } from "./formats/cloudtrail";
 import { type Format, sightingOf } from "./formats/format";
-import { BadRecord, type Json } from "./formats/values";
+import { BadRecord, isObject, type Json } from "./formats/values";
 import { MAX_PROBLEMS } from "./limits";
 import { emptyReceipt, type Receipt } from "./receipt";
 
-export interface ParseTask extends Pieces {
-  /** For records that name none. */
-  gateway?: string;
-}
+/** Pieces of a file, or the whole body of an OTLP request. */
+export type Batch = Pieces | { bytes: Uint8Array; otlp: { signal: OtlpSignal; isProtobuf: boolean } };
+export type ParseTask = Batch & Partial<Rules>;
 
 export interface ParsedPieces {
   receipt: Receipt;
@@ -24,16 +29,24 @@ export interface ParsedPieces {
   recognised: number;
   /** What the first record of no known format looks like. */
   lookalike?: string;
+  /** Why the batch as a whole cannot be read. */
+  refusal?: string;
+  /** Per gateway, the OTLP services that spoke of it. */
+  services: Map<string, string[]>;
   /** Per gateway. Sightings of records without an id come apart, with the hash of their content in its place. */
   found: { gateway: string; identified: Columns; anonymous: Columns }[];
 }
 
 /** Lines of one request mostly stand together, so merging them here leaves a quarter as much to store. */
 const MERGE_WITHIN = 15 * 60_000;
+const MAX_SERVICES = 100;
 
 class Collector implements RecordSink {
   readonly receipt: Receipt = emptyReceipt();
   line = 0;
+  resource: RecordSink["resource"];
+  private readonly services = new Map<string, string[]>();
+  private readonly mapped = new Map<string | undefined, Format>();
   private recognised = 0;
   private lookalike: string | undefined;
   private first = Number.POSITIVE_INFINITY;
@@ -43,7 +56,31 @@ class Collector implements RecordSink {
     { open: Map<string, Sighting>; closed: Sighting[]; anonymous: Sighting[] }
   >();
 
-  constructor(private readonly defaultGateway: string | undefined) {}
+  constructor(private readonly rules: Partial<Rules>) {
+    for (const { gateway, mapping } of rules.settings ?? []) if (mapping) this.mapped.set(gateway, accessLog(mapping));
+  }
+
+  get gateway(): string | undefined {
+    return this.rules.gateway ?? this.resource?.gateway ?? this.rules.onlyGateway ?? this.resource?.service;
+  }
+
+  formatOf(record: Json): Format | undefined {
+    const mapped = this.mapped.get(this.gateway);
+    return mapped?.recognises(record) ? mapped : formatOf(record);
+  }
+
+  trustsVersionOf(service: string = ""): boolean {
+    return !this.rules.settings?.find(({ gateway }) => gateway === this.gateway)?.untrustedServices.includes(service);
+  }
+
+  heardFrom(service: string): void {
+    const heard = getOrCreate(this.services, this.gateway ?? "", () => []);
+    if (heard.length < MAX_SERVICES && !heard.includes(service)) heard.push(service);
+  }
+
+  private isAllowed(gateway: string): boolean {
+    return gateway === (this.rules.onlyGateway ?? gateway);
+  }
 
   known(record: Json, format: Format): void {
     this.recognised++;
@@ -51,11 +88,12 @@ class Collector implements RecordSink {
       const reading = format.read(record);
       if (reading === undefined) {
         const update = gatewayUpdateIn(record);
-        if (update) this.receipt.gatewayUpdates.push(update);
+        if (update && this.isAllowed(update.gateway)) this.receipt.gatewayUpdates.push(update);
         return this.skipped();
       }
-      const { gateway = this.defaultGateway, requestId, time, facts } = reading;
-      if (gateway === undefined) throw new BadRecord("It names no gateway. Say which gateway the file belongs to.");
+      const { gateway = this.gateway, requestId, time, facts } = reading;
+      if (gateway === undefined) throw new BadRecord("It names no gateway. Say which gateway it belongs to.");
+      if (!this.isAllowed(gateway)) throw new BadRecord(`It is for ${gateway}, and the token is for ${this.rules.onlyGateway} alone.`);
       const id = requestId ?? sha256(JSON.stringify(record));
       this.keep(gateway, sightingOf(reading, id), requestId === undefined);
       // It is kept only to disown the other records of its request.
@@ -114,14 +152,30 @@ class Collector implements RecordSink {
       identified: toColumns([...open.values(), ...closed]),
       anonymous: toColumns(anonymous),
     }));
-    return { receipt, recognised, lookalike, found };
+    return { receipt, recognised, lookalike, services: this.services, found };
+  }
+}
+
+function readExport(body: Buffer, signal: OtlpSignal, isProtobuf: boolean, collector: Collector): ParsedPieces {
+  try {
+    const exported = isProtobuf ? decodeExport(signal, body) : JSON.parse(body.toString() || "{}");
+    const groups = signal === "traces" ? "resourceSpans" : "resourceLogs";
+    if (!isObject(exported) || !Array.isArray(exported[groups] ?? [])) throw new TypeError();
+    unwrapOtlp({ [groups]: exported[groups] }, collector, (content) => unwrap(content, collector, 1));
+    return collector.result();
+  } catch {
+    // The decoder's message may quote the body, so it goes no further.
+    const refusal = `The body is not an export of ${signal} in OTLP's ${isProtobuf ? "protobuf" : "JSON"} encoding.`;
+    return { ...new Collector({}).result(), refusal };
   }
 }
 
 /** Pure, and the entry point of the parsing threads. Nothing of a body or a rejected line comes out of it. */
-export default function parsePieces({ bytes, spans, gateway }: ParseTask): ParsedPieces {
-  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const collector = new Collector(gateway);
+export default function parsePieces(task: ParseTask): ParsedPieces {
+  const text = Buffer.from(task.bytes.buffer, task.bytes.byteOffset, task.bytes.length);
+  const collector = new Collector(task);
+  if ("otlp" in task) return readExport(text, task.otlp.signal, task.otlp.isProtobuf, collector);
+  const { spans } = task;
   for (let i = 0; i < spans.length; i += 3) {
     collector.line = spans[i + 2] ?? 0;
     if (spans[i] === OVERSIZED) collector.broken(TOO_LARGE);

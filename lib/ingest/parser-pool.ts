@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
 import { installedPath } from "@/lib/base/settings";
+import { MAX_PARSER_HEAP_MIB } from "./limits";
+import { Refusal } from "@/lib/base/errors";
 import parsePieces, { type ParsedPieces, type ParseTask } from "./parse-pieces";
 
 export const PARSER_THREADS: number = Math.min(availableParallelism(), 4);
@@ -17,7 +19,10 @@ export async function parseOnThread(task: ParseTask): Promise<ParsedPieces> {
     minThreads: 0,
     maxThreads: PARSER_THREADS,
     idleTimeout: 500,
-    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: MAX_PARSER_HEAP_MIB },
   });
-  return shared.erawatchParsers.run(task, { transferList: [task.bytes.buffer as ArrayBuffer] });
+  return shared.erawatchParsers.run(task, { transferList: [task.bytes.buffer as ArrayBuffer] }).catch((error) => {
+    if (error?.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+    throw new Refusal("tooLarge", `It takes over ${MAX_PARSER_HEAP_MIB} MiB of memory to read, which no log does.`);
+  });
 }

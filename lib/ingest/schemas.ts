@@ -3,6 +3,7 @@ import { contract, done, flag, instant, numericId, timestamp, typed } from "@/li
 import { gatewayId, gatewayParams } from "@/lib/gateways/schemas";
 import { columnsSchema, storedText } from "@/lib/traffic/blocks/schemas";
 import { SOURCE_NAMES } from "@/lib/traffic/source-kinds";
+import { MAPPED_FIELDS, type MappedField } from "./formats/access/mapping";
 import { MAX_GATEWAY_UPDATES, MAX_PROBLEMS } from "./limits";
 
 const count = z.int().nonnegative();
@@ -25,6 +26,29 @@ export const receiptSchema = z.object({
   first: z.iso.datetime().nullable(),
   last: z.iso.datetime().nullable(),
 });
+
+const fieldPath = typed(200);
+const mappedFields = Object.entries(MAPPED_FIELDS).map(([field, title]) => [field, fieldPath.optional().describe(title)]);
+const fieldMapping = z
+  .strictObject(Object.fromEntries(mappedFields) as Record<MappedField, z.ZodOptional<z.ZodString>>)
+  .extend({ time: fieldPath, status: fieldPath })
+  .describe("Where each field stands in a line of a JSON access log: a key, keys joined by dots, or a|b");
+
+const sourceSettings = z.object({
+  mapping: fieldMapping.nullable(),
+  untrustedServices: z
+    .array(typed(120))
+    .max(100)
+    .describe("OTLP services whose mcp.protocol.version is not the client's, and is not read"),
+});
+export type SourceSettings = z.infer<typeof sourceSettings>;
+
+const rules = z.object({
+  gateway: gatewayId.optional().describe("For records that name none"),
+  onlyGateway: gatewayId.optional().describe("The token is tied to it, so records of any other are rejected"),
+  settings: z.array(sourceSettings.extend({ gateway: gatewayId })),
+});
+export type Rules = z.infer<typeof rules>;
 
 const uploadQuery = z.object({
   gateway: gatewayId.optional().describe("For records that name none"),
@@ -52,8 +76,8 @@ export const startUpload = contract({
   path: "/api/v1/uploads",
   summary: "Start an upload that is parsed on the sender's machine",
   permission: "ingest",
-  body: z.object({ name: typed(500) }),
-  response: z.object({ id: z.uuid() }),
+  body: z.object({ name: typed(500), gateway: gatewayId.optional() }),
+  response: z.object({ id: z.uuid(), rules: rules.describe("What the sender parses by") }),
 });
 
 export const sendSightings = contract({
@@ -96,21 +120,100 @@ export const listUploads = contract({
   }),
 });
 
-export const POLLED_KINDS = ["application", "spans", "cloudtrail", "waf"] as const;
+const push = {
+  method: "POST",
+  permission: "ingest",
+  query: uploadQuery.pick({ gateway: true, wait: true }),
+  body: "bytes",
+  response: "application/json",
+} as const;
+
+export const pushFirehose = contract({
+  ...push,
+  path: "/api/v1/ingest/firehose",
+  summary: "Receive a batch by Firehose's HTTP endpoint contract; its access key is the token",
+});
+export const pushTraces = contract({ ...push, path: "/v1/traces", summary: "Receive spans by OTLP/HTTP, as JSON or protobuf" });
+export const pushLogs = contract({ ...push, path: "/v1/logs", summary: "Receive logs by OTLP/HTTP, as JSON or protobuf" });
+
+const pushSource = z.object({
+  via: z.enum(["firehose", "otlp"]),
+  name: z.string().describe("Of the delivery stream or the service; empty if it gave none"),
+  lastAt: timestamp,
+  lastProblem: z.string().nullable().describe("Why the last rejected record was rejected"),
+  problemAt: timestamp.nullable(),
+});
+export type PushSource = z.infer<typeof pushSource>;
+
+export const listPushSources = contract({
+  method: "GET",
+  path: "/api/v1/gateways/{gatewayId}/push-sources",
+  summary: "List the Firehose streams and OTLP services that have sent records for a gateway",
+  permission: "read",
+  params: gatewayParams,
+  response: z.object({ pushSources: z.array(pushSource) }),
+});
+
+export const getSourceSettings = contract({
+  method: "GET",
+  path: "/api/v1/gateways/{gatewayId}/source-settings",
+  summary: "Show a gateway's field mapping, and the services whose version is not trusted",
+  permission: "read",
+  params: gatewayParams,
+  response: sourceSettings,
+});
+
+export const configureSources = contract({
+  method: "PATCH",
+  path: "/api/v1/gateways/{gatewayId}/source-settings",
+  summary: "Save either, for the records that arrive from now on",
+  permission: "manage",
+  params: gatewayParams,
+  body: sourceSettings.partial().strict(),
+  response: sourceSettings,
+});
+
+export const tryMapping = contract({
+  method: "POST",
+  path: "/api/v1/gateways/{gatewayId}/source-settings/trial",
+  summary: "Show how a field mapping reads some lines; nothing is stored",
+  permission: "manage",
+  params: gatewayParams,
+  body: z.object({ mapping: fieldMapping, lines: z.string().max(100_000) }),
+  response: z.object({
+    receipt: receiptSchema,
+    requests: z.array(
+      z.object({
+        time: timestamp,
+        client: z.string().nullable(),
+        method: z.string().nullable(),
+        version: z.string(),
+        basis: z.string(),
+        status: z.int().nullable(),
+        fault: z.string().nullable(),
+        isWorkingCall: z.boolean(),
+      }),
+    ),
+  }),
+});
+
+export const POLLED_KINDS = ["application", "spans", "cloudtrail", "waf", "interceptor"] as const;
+export type PolledKind = (typeof POLLED_KINDS)[number];
 
 /** AWS fixes the first two names. The others are suggestions. */
-export const usualLogGroup = (kind: (typeof POLLED_KINDS)[number], gateway: string): string =>
+export const usualLogGroup = (kind: PolledKind, gateway: string): string =>
   ({
     application: `/aws/vendedlogs/bedrock-agentcore/gateway/APPLICATION_LOGS/${gateway}`,
     spans: "aws/spans",
     cloudtrail: "aws-cloudtrail-logs",
     waf: `aws-waf-logs-${gateway}`,
+    interceptor: `/erawatch/interceptor/${gateway}`,
   })[kind];
 
 const logSource = z.object({
   id: z.int(),
   kind: z.enum(POLLED_KINDS),
-  logGroup: z.string(),
+  location: z.string().describe("The log group, or the S3 prefix"),
   readUntil: timestamp,
   progress: z.number().describe("Of the backfill, from 0 to 1"),
   hasRecords: z.boolean(),
@@ -122,7 +225,7 @@ export type LogSourceStatus = z.infer<typeof logSource>;
 export const listLogSources = contract({
   method: "GET",
   path: "/api/v1/gateways/{gatewayId}/log-sources",
-  summary: "List the CloudWatch log groups that are polled for a gateway",
+  summary: "List the log groups and S3 prefixes that are polled for a gateway",
   permission: "read",
   params: gatewayParams,
   response: z.object({ logSources: z.array(logSource) }),
@@ -131,21 +234,22 @@ export const listLogSources = contract({
 export const addLogSource = contract({
   method: "POST",
   path: "/api/v1/gateways/{gatewayId}/log-sources",
-  summary: "Poll a CloudWatch log group for a connected gateway, starting some days back",
+  summary: "Poll a CloudWatch log group or an S3 prefix for a connected gateway, starting some days back",
   permission: "administer",
   params: gatewayParams,
   body: z.object({
     kind: z.enum(POLLED_KINDS),
-    logGroup: z.string().regex(/^[\w.#/-]{1,512}$/, "must be the name of a log group"),
+    logGroup: z.string().regex(/^[\w.#/-]{1,512}$/, "must be the name of a log group").optional(),
+    s3Url: typed(1100).regex(/^s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/.*)?$/, "must be like s3://bucket/prefix/").optional(),
     backfillDays: z.number().min(0).max(400).default(35),
-  }),
+  }).refine(({ logGroup, s3Url }) => (logGroup === undefined) !== (s3Url === undefined), "needs either logGroup or s3Url"),
   response: logSource,
 });
 
 export const removeLogSource = contract({
   method: "DELETE",
   path: "/api/v1/log-sources/{sourceId}",
-  summary: "Stop polling a log group; what was read stays",
+  summary: "Stop polling a log group or an S3 prefix; what was read stays",
   permission: "administer",
   params: z.object({ sourceId: numericId }),
   response: done,

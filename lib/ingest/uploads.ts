@@ -11,6 +11,7 @@ import type { Sighting } from "@/lib/traffic/sighting";
 import { Batcher } from "./batcher";
 import type { Bytes } from "./envelopes/decompress";
 import { readFile } from "./read-file";
+import { requireMaySend, rulesFor, type IngestActor } from "./rules";
 import { emptyReceipt, hasGatewayLogs, type Receipt } from "./receipt";
 import { type finishUpload, type ingestFile, type listUploads, receiptSchema, type UploadQuery } from "./schemas";
 
@@ -31,7 +32,8 @@ type Outcome = Parsed<typeof finishUpload>["body"];
 
 const notOpen = (): Refusal => new Refusal("notFound", "There is no such upload, or it is finished.");
 
-export async function addColumns(actor: Actor, uploadId: string, gateway: string, columns: Columns): Promise<void> {
+export async function addColumns(actor: IngestActor, uploadId: string, gateway: string, columns: Columns): Promise<void> {
+  requireMaySend(actor, gateway);
   if (!(await prisma().upload.findUnique({ where: { id: uploadId, finishedAt: null } }))) throw notOpen();
   await store(actor, gateway, fromColumns(columns));
 }
@@ -56,7 +58,9 @@ function gatewayVouchedFor({ receipt, failure }: Outcome, given: string | undefi
     : undefined;
 }
 
-export async function finish(actor: Actor, id: string, outcome: Outcome, query: UploadQuery): Promise<Receipt> {
+export async function finish(actor: IngestActor, id: string, outcome: Outcome, query: UploadQuery): Promise<Receipt> {
+  const updated = outcome.receipt.gatewayUpdates.map(({ gateway }) => gateway);
+  for (const gateway of [query.gateway, ...outcome.receipt.gateways, ...updated]) requireMaySend(actor, gateway);
   const range = declaredRange(query);
   const vouchedId = range && gatewayVouchedFor(outcome, query.gateway);
   const receipt = { ...outcome.receipt, rangeIsVouched: range && vouchedId !== undefined };
@@ -80,13 +84,14 @@ export async function finish(actor: Actor, id: string, outcome: Outcome, query: 
   return receipt;
 }
 
-export async function ingest(actor: Actor, bytes: Bytes, query: Parsed<typeof ingestFile>["query"]): Promise<Receipt> {
+export async function ingest(actor: IngestActor, bytes: Bytes, query: Parsed<typeof ingestFile>["query"]): Promise<Receipt> {
   declaredRange(query);
+  const rules = await rulesFor(actor, query.gateway);
   const { id } = await start(actor, query.name);
   const receipt = emptyReceipt();
   const batcher = new Batcher((gateway, sightings) => store(actor, gateway, sightings));
   try {
-    await readFile(bytes, { gateway: query.gateway, keep: batcher.keep, receipt }).finally(() => batcher.flush());
+    await readFile(bytes, { ...rules, keep: batcher.keep, receipt }).finally(() => batcher.flush());
   } catch (error) {
     const failure = isRefusal(error) ? error.message : "It broke off. Upload it again: repeats do no harm.";
     await finish(actor, id, { receipt, failure }, { wait: false });

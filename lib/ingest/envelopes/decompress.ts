@@ -45,34 +45,47 @@ async function* gunzip(compressed: Bytes, onDamage: () => void): Bytes {
   }
 }
 
-/** Opens every layer and member of gzip, if there is any. */
-export async function* decompress(source: Bytes, onDamage: () => void): Bytes {
-  let received = 0;
-  async function* counted(): Bytes {
-    for await (const chunk of source) {
-      received += chunk.length;
-      yield chunk;
+/** Opens every layer and member of gzip, if there is any. All that one of these opens shares the limit on expansion. */
+export class Decompressor {
+  private received = 0;
+  private expanded = 0;
+
+  /** @param onDamage Called where the data is cut short or damaged. What came before is kept. */
+  constructor(private readonly onDamage: () => void) {}
+
+  async *open(source: Bytes | Uint8Array[]): Bytes {
+    let { head, bytes } = await peek(this.counted(source), 2);
+    for (let layers = 1; isGzip(head); layers++) {
+      if (layers > MAX_LAYERS)
+        throw new Refusal("tooLarge", `The file is compressed more than ${MAX_LAYERS} times over.`);
+      ({ head, bytes } = await peek(this.limited(gunzip(bytes, this.onDamage)), 2));
     }
+    yield* bytes;
   }
-  async function* limited(layer: Bytes): Bytes {
-    let expanded = 0;
-    for await (const chunk of layer) {
-      expanded += chunk.length;
-      if (expanded > EXPANSION_ALLOWANCE + MAX_EXPANSION * received) {
-        throw new Refusal(
-          "tooLarge",
-          `The file expands to more than ${MAX_EXPANSION} times its size, which no log does.`,
-        );
-      }
+
+  private async *counted(source: Bytes | Uint8Array[]): Bytes {
+    for await (const chunk of source) {
+      this.received += chunk.length;
       yield chunk;
     }
   }
 
-  let { head, bytes } = await peek(counted(), 2);
-  for (let layers = 1; isGzip(head); layers++) {
-    if (layers > MAX_LAYERS)
-      throw new Refusal("tooLarge", `The file is compressed more than ${MAX_LAYERS} times over.`);
-    ({ head, bytes } = await peek(limited(gunzip(bytes, onDamage)), 2));
+  private async *limited(layer: Bytes): Bytes {
+    for await (const chunk of layer) {
+      this.expanded += chunk.length;
+      if (this.expanded > EXPANSION_ALLOWANCE + MAX_EXPANSION * this.received) {
+        throw new Refusal("tooLarge", `The file expands to more than ${MAX_EXPANSION} times its size, which no log does.`);
+      }
+      yield chunk;
+    }
   }
-  yield* bytes;
+}
+
+/** For a body that is of no use in part. */
+export async function* whole(source: Bytes): Bytes {
+  let isDamaged = false;
+  yield* new Decompressor(() => {
+    isDamaged = true;
+  }).open(source);
+  if (isDamaged) throw new Refusal("invalid", "The gzip data is cut short or damaged.");
 }

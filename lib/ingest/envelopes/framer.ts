@@ -1,4 +1,5 @@
 import { MAX_RECORD_BYTES } from "../limits";
+import { AGENTGATEWAY_LINE } from "./agentgateway-text";
 
 /** Stretches of text that each hold one value or one line: three numbers apiece, for start, end and line. */
 export interface Pieces {
@@ -164,6 +165,9 @@ export class Framer {
     const { buffer, at } = this;
     let stop = at;
     while (stop < buffer.length && buffer[stop] !== NEWLINE && buffer[stop] !== OPEN_BRACE) stop++;
+    // Its fields may hold JSON, which is then no record.
+    if (buffer[stop] === OPEN_BRACE && AGENTGATEWAY_LINE.test(buffer.toString("latin1", at, Math.min(stop, at + 400))))
+      while (stop < buffer.length && buffer[stop] !== NEWLINE) stop++;
     if (stop >= end && !isLast) {
       if (stop - at <= MAX_RECORD_BYTES) return false;
       this.emit(OVERSIZED, stop, this.line);

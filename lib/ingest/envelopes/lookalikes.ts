@@ -1,6 +1,6 @@
 import { isObject } from "../formats/values";
 
-const WHAT_TO_BRING = "Bring AgentCore application logs, aws/spans records, CloudTrail events, WAF logs or exchanges.";
+const WHAT_TO_BRING = "Bring AgentCore application logs, aws/spans records, CloudTrail events, WAF logs, OTLP, JSON access logs or exchanges.";
 
 const ADVICE_BY_EXTENSION: Record<string, string> = {
   parquet: "Set the log delivery's output format to json.",
@@ -33,7 +33,7 @@ const TEXTS: [RegExp, string][] = [
   ],
   [
     /^\S+ \S+ \S+ \[\d\d\/\w{3}\/\d{4}:/,
-    `a web server access log, which shows no MCP header or body. ${WHAT_TO_BRING}`,
+    "a web server access log, which shows no MCP header or body. Log JSON by a recipe in docs/other-gateways.md.",
   ],
   [/^#(Version|Fields):/, "a W3C log. Set the log delivery's output format to json."],
   [/^<[!?a-z]/i, `HTML or XML, perhaps an error page saved in place of the download. ${WHAT_TO_BRING}`],
@@ -53,9 +53,9 @@ export function describeStranger(record: unknown): string {
   if ("jsonrpc" in record) return "a bare JSON-RPC message, with no time or outcome. Wrap it in an exchange.";
   if ("log" in record && "isError" in record)
     return "only the body of an application log line. Export whole records (@message).";
-  if ("resourceSpans" in record || "resourceLogs" in record)
-    return "an OTLP export. Bring the records of the aws/spans log group.";
+  if (isObject(record.ai) && "mcp" in record.ai)
+    return "only the ai part of a Kong record, with no time or status. Bring the log plugin's whole records.";
   if ("@timestamp" in record || "@ptr" in record)
     return "a Logs Insights result without @message. Add @message to the query's fields.";
-  return `JSON of another kind. ${WHAT_TO_BRING}`;
+  return "JSON of another kind. If it is an access log, name its gateway and save a field mapping on that gateway's Sources page.";
 }

@@ -1,6 +1,6 @@
 import { Refusal } from "@/lib/base/errors";
 import { csvPieces, findLogCsvHeader } from "./csv";
-import { type Bytes, decompress, peek } from "./decompress";
+import { type Bytes, Decompressor, peek } from "./decompress";
 import { Framer, type Pieces } from "./framer";
 import { describeBinary } from "./lookalikes";
 
@@ -13,13 +13,16 @@ export async function* split(
   onDamage: () => void,
   batchBytes: number = BATCH_BYTES,
 ): AsyncGenerator<Pieces> {
-  const { head, bytes } = await peek(decompress(source, onDamage), HEAD_BYTES);
+  const { head, bytes } = await peek(new Decompressor(onDamage).open(source), HEAD_BYTES);
   const binary = await describeBinary(head);
   if (binary) throw new Refusal("unreadable", binary);
 
   const header = findLogCsvHeader(head.subarray(0, HEAD_BYTES));
-  if (header) return yield* csvPieces(bytes, header, batchBytes);
+  yield* header ? csvPieces(bytes, header, batchBytes) : frame(bytes, batchBytes);
+}
 
+/** The same for what is known to be uncompressed log text. */
+export async function* frame(bytes: Bytes, batchBytes: number = BATCH_BYTES): AsyncGenerator<Pieces> {
   const framer = new Framer(true);
   let chunks: Uint8Array[] = [];
   let size = 0;

@@ -1,25 +1,18 @@
 import { gunzipSync } from "node:zlib";
-import { formatOf } from "../formats";
-import type { Format } from "../formats/format";
 import { isObject, type Json, object } from "../formats/values";
 import { MAX_EXPANSION, MAX_LAYERS, MAX_NESTING, MAX_RECORD_BYTES } from "../limits";
+import { readAgentgatewayLine } from "./agentgateway-text";
+import { isOtlpExport, unwrapOtlp } from "./otlp";
+import type { RecordSink } from "./sink";
 import { isGzip } from "./decompress";
 import { Framer, LIST_KEYS, OVERSIZED } from "./framer";
 import { matchLogLine } from "./log-line";
 
-/** Receives each record of a piece, once. */
-export interface RecordSink {
-  known(record: Json, format: Format): void;
-  /** Understood, and no traffic. */
-  skipped(): void;
-  stranger(record: unknown): void;
-  broken(reason: string): void;
-}
-
 export const TOO_LARGE = "It is larger than 16 MiB.";
 
-/** What AWS itself writes to test a destination. */
-const HEALTH_CHECK = /^(CWL CONTROL MESSAGE|Permission Check Successful|Permissions are set correctly)/;
+/** What AWS itself writes to test a destination, and around each run of a Lambda function. */
+const AWS_OWN_LINE =
+  /^(CWL CONTROL MESSAGE|Permission Check Successful|Permissions are set correctly)|^.{0,200}\b((START|END|REPORT) RequestId:|INIT_(START|REPORT) )/;
 const MESSAGE_KEYS = ["message", "@message", "CloudTrailEvent"] as const;
 const BASE64_GZIP = /^H4sI[\w+/=]+$/;
 
@@ -67,8 +60,10 @@ export function unwrapText(text: string, sink: RecordSink, layer: number = 0, is
       return sink.broken(`It is nested more than ${MAX_NESTING} levels deep.`);
   }
 
+  value ??= readAgentgatewayLine(text);
+
   if (value !== undefined) unwrap(value, sink, layer);
-  else if (HEALTH_CHECK.test(text)) sink.skipped();
+  else if (AWS_OWN_LINE.test(text)) sink.skipped();
   else if (BASE64_GZIP.test(text.trim()) && layer < MAX_LAYERS) unwrapBase64(text, sink, layer);
   else if (!isFramed && (text.includes("{") || text.trim() === "")) unwrapFramed(text, sink, layer);
   else if (text.startsWith("{")) sink.broken("It is not valid JSON; it may have been cut short.");
@@ -85,7 +80,7 @@ function rowAsRecord(row: unknown[]): Json | undefined {
     : undefined;
 }
 
-function unwrap(value: unknown, sink: RecordSink, layer: number): void {
+export function unwrap(value: unknown, sink: RecordSink, layer: number): void {
   if (layer > MAX_LAYERS) return sink.broken(`It is wrapped in more than ${MAX_LAYERS} envelopes.`);
   if (typeof value === "string") return unwrapText(value, sink, layer + 1);
   if (Array.isArray(value)) {
@@ -95,8 +90,9 @@ function unwrap(value: unknown, sink: RecordSink, layer: number): void {
   }
   if (!isObject(value)) return sink.stranger(value);
 
-  const format = formatOf(value);
+  const format = sink.formatOf(value);
   if (format) return sink.known(value, format);
+  if (isOtlpExport(value)) return unwrapOtlp(value, sink, (content) => unwrap(content, sink, layer + 1));
   const inner = MESSAGE_KEYS.map((key) => value[key]).find(
     (message) => typeof message === "string" || isObject(message),
   );

@@ -1,10 +1,9 @@
-import { createParser } from "eventsource-parser";
 import { fingerprint } from "@/lib/base/digest";
-import { INITIALIZE, isCall } from "@/lib/protocol/methods";
+import { INITIALIZE } from "@/lib/protocol/methods";
 import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import type { Format, Reading } from "./format";
 import { listedHeaders, readHeaders } from "./headers";
-import { addFeature, readAnswer, readRequest } from "./json-rpc";
+import { readAnswerBody, readRequestBody } from "./bodies";
 import {
   BadRecord,
   callerOf,
@@ -19,35 +18,8 @@ import {
   time,
 } from "./values";
 
-/** The JSON-RPC messages in a body; 2025-03-26 allowed batches. A body that is not JSON has none. */
-function messagesIn(body: unknown): Json[] {
-  try {
-    return [typeof body === "string" ? JSON.parse(body) : body].flat().filter(isObject);
-  } catch {
-    return [];
-  }
-}
-
-/** An answer is JSON or an event stream. An `endpoint` event is the mark of the HTTP+SSE transport. */
-export function messagesInBody(body: unknown): { messages: Json[]; hasEndpoint: boolean } {
-  const found = { messages: messagesIn(body), hasEndpoint: false };
-  if (found.messages.length > 0 || typeof body !== "string") return found;
-  const events = createParser({
-    onEvent({ event, data }) {
-      if (event === "endpoint") found.hasEndpoint = true;
-      else for (const message of messagesIn(data)) found.messages.push(message);
-    },
-  });
-  events.feed(`${body}\n\n`);
-  return found;
-}
-
 function readResponse(reading: Reading, response: Json): void {
-  const { messages, hasEndpoint } = messagesInBody(response.body);
-  if (hasEndpoint) addFeature(reading, "http-sse");
-  const answer = messages.find(({ result, error }) => result !== undefined || error !== undefined);
-  if (answer) readAnswer(reading, answer);
-  if (messages.some(({ method }) => method === "sampling/createMessage")) addFeature(reading, "sampling");
+  readAnswerBody(reading, response.body);
   reading.facts.status = httpStatus(response.status);
 
   const headers = Object.entries(object(response.headers));
@@ -83,18 +55,24 @@ export const exchange: Format = {
       sender: { caller: callerOf(record.caller) },
       facts: { sources: SOURCE_KINDS.exchange.bit },
     };
-    if (verb === "POST") {
-      const messages = messagesIn(request.body);
-      const message = messages.find(({ method }) => typeof method === "string" && isCall(method)) ?? messages[0];
-      if (message) {
-        readRequest(reading, message);
-        reading.facts.bodySeen = reading.facts.bodyWhole = true;
-      }
-    } else {
-      reading.facts.verb = verb;
-    }
+    if (verb === "POST") readRequestBody(reading, request.body);
+    else reading.facts.verb = verb;
     if (isObject(request.headers)) readHeaders(reading, listedHeaders(Object.entries(request.headers)));
     if (isObject(record.response)) readResponse(reading, record.response);
     return reading;
   },
 };
+
+/** The exchanges that deploy/interceptor writes. They are a source of their own, since they may lack the gateway's id. */
+export const interceptor: Format = {
+  source: "interceptor",
+
+  recognises: (record) => record.source === "interceptor" && exchange.recognises(record),
+
+  read(record) {
+    const reading = exchange.read(record);
+    if (reading) reading.facts.sources = SOURCE_KINDS.interceptor.bit;
+    return reading;
+  },
+};
+export { messagesInBody } from "./bodies";

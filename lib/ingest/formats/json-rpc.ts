@@ -11,7 +11,7 @@ export function addFeature({ sender }: Reading, feature: string | undefined): vo
   sender.features = [...(sender.features ?? []), feature].sort().slice(0, MAX_LIST_LENGTH);
 }
 
-function readClient(reading: Reading, clientInfo: unknown, capabilities: unknown): void {
+export function readClient(reading: Reading, clientInfo: unknown, capabilities: unknown): void {
   const declared =
     isObject(clientInfo) && typeof clientInfo.name === "string" ? unwrapName(clientInfo.name) : undefined;
   const name = text(declared?.name);

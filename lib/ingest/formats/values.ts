@@ -47,8 +47,12 @@ export const httpStatus = (value: unknown): number | undefined => integer(value,
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$/i;
 
+/** As web servers write it: `02/Jan/2027:09:00:00 +0100`. */
+const COMMON_LOG_TIME = /^\[?(\d\d)\/([a-z]{3})\/(\d{4}):(\d\d:\d\d:\d\d [+-]\d{4})\]?$/i;
+
 /** `Date.parse` would guess at `01/02/2027`, and take a time without a zone as local. AWS means UTC. */
-function parseIso(value: string): number {
+function parseTime(value: string): number {
+  if (COMMON_LOG_TIME.test(value)) return Date.parse(value.replace(COMMON_LOG_TIME, "$1 $2 $3 $4"));
   const [, day, clock, zone = "Z"] = ISO_TIME.exec(value) ?? [];
   if (day === undefined || new Date(day).getUTCDate() !== Number(day.slice(8))) return Number.NaN;
   return Date.parse(`${day}T${clock}${/^[+-]\d\d$/.test(zone) ? `${zone}:00` : zone.replace(/UTC/i, "Z")}`);
@@ -59,7 +63,7 @@ export function time(value: unknown, field: string): number {
   if (value === undefined || value === null) throw new BadRecord(`It has no ${field}.`);
   const count = typeof value === "number" ? value : typeof value === "string" ? Number(value) : Number.NaN;
   let milliseconds = count < 1e11 ? count * 1e3 : count < 1e14 ? count : count < 1e17 ? count / 1e3 : count / 1e6;
-  if (Number.isNaN(count) && typeof value === "string") milliseconds = parseIso(value.trim());
+  if (Number.isNaN(count) && typeof value === "string") milliseconds = parseTime(value.trim());
   if (!(milliseconds >= EARLIEST_TIME && milliseconds < LATEST_TIME)) {
     throw new BadRecord(
       `Its ${field} is no time between 2000 and 2100. Write it as ISO 8601, such as 2027-01-31T09:00:00Z.`,

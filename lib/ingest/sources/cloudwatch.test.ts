@@ -11,7 +11,7 @@ import { withSimulator } from "@/lib/testing/simulated";
 import { settle } from "@/lib/traffic/append";
 import { vouchedRanges } from "@/lib/traffic/coverage.sql";
 import { usualLogGroup } from "../schemas";
-import { poll } from "./cloudwatch";
+import { poll } from "./poll";
 import { logSourcesOf, startPolling } from "./log-sources";
 
 const world = withSimulator();

@@ -11,6 +11,7 @@ function statusOf({
   id,
   kind,
   logGroup,
+  s3Url,
   startsAt,
   cursor,
   firstRecordAt,
@@ -21,7 +22,7 @@ function statusOf({
   return {
     id,
     kind: kind as LogSourceStatus["kind"],
-    logGroup,
+    location: logGroup ?? s3Url ?? "",
     readUntil: cursor.toISOString(),
     progress: left < HOUR ? 1 : done / (done + left),
     hasRecords: firstRecordAt !== null,
@@ -40,16 +41,16 @@ export async function startPolling(
   gatewayId: string,
   request: Parsed<typeof addLogSource>["body"],
 ): Promise<LogSourceStatus> {
-  const { kind, logGroup, backfillDays } = request;
+  const { kind, logGroup, s3Url, backfillDays } = request;
   const { key: gatewayKey, driver } = await findGateway(gatewayId);
   if (driver !== "agentcore") throw new Refusal("conflict", "Connect the gateway to AWS before polling its logs.");
   const startsAt = new Date(Date.now() - backfillDays * DAY);
   return audited(actor, async (tx, audit) => {
-    if (await tx.logSource.count({ where: { gatewayKey, logGroup } }))
-      throw new Refusal("conflict", `${logGroup} is polled already.`);
+    if (await tx.logSource.count({ where: { gatewayKey, logGroup, s3Url } }))
+      throw new Refusal("conflict", `${logGroup ?? s3Url} is polled already.`);
     audit("logSource.add", `gateway:${gatewayId}`, request);
     return statusOf(
-      await tx.logSource.create({ data: { gatewayKey, kind, logGroup, startsAt, cursor: startsAt, dueAt: startsAt } }),
+      await tx.logSource.create({ data: { gatewayKey, kind, logGroup, s3Url, startsAt, cursor: startsAt, dueAt: startsAt } }),
     );
   });
 }
@@ -59,7 +60,7 @@ export function stopPolling(actor: Actor, id: number): Promise<typeof DONE> {
     const source = await tx.logSource.findUnique({ where: { id }, include: { gateway: true } });
     if (!source) throw new Refusal("notFound", "There is no such log source.");
     await tx.logSource.delete({ where: { id } });
-    audit("logSource.remove", `gateway:${source.gateway.id}`, { logGroup: source.logGroup });
+    audit("logSource.remove", `gateway:${source.gateway.id}`, { location: statusOf(source).location });
     return DONE;
   });
 }

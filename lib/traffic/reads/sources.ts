@@ -8,7 +8,7 @@ import type { Kinds } from "../rollups/dimensions";
 import { readCells } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
 import type { getSources, Summary } from "../schemas";
-import { SIGNALS, SOURCE_KINDS, SOURCE_NAMES, type SourceName, shows } from "../source-kinds";
+import { SIGNALS, SOURCE_KINDS, SOURCE_NAMES, type SourceName, shows, sourcesIn } from "../source-kinds";
 import { latest } from "./figures";
 import { type Filter, scopeOf } from "./scope";
 
@@ -41,7 +41,7 @@ export async function sources(gatewayId: string, filter: Filter): Promise<Reply<
       return {
         name,
         requests: total(counted),
-        joined: total(counted.filter(({ kind }) => kind.sources !== SOURCE_KINDS[name].bit)),
+        joined: total(counted.filter(({ kind }) => sourcesIn(kind.sources).length > 1)),
         ignored: total(own) - total(counted),
         lastAt: last ? iso(last.last) : null,
         stretches: stretchesOf(own.map(spanOf), quiet).map(inIso),

@@ -1,0 +1,78 @@
+import type { FieldMapping } from "./mapping";
+
+/** The keys that the recipes in deploy/ write. */
+const RECIPE: FieldMapping = {
+  time: "time",
+  status: "status",
+  version: "mcp_protocol_version",
+  method: "rpc_method|mcp_method",
+  verb: "http_method",
+  path: "path",
+  requestId: "request_id",
+  caller: "caller",
+  userAgent: "user_agent",
+  clientName: "client_name|meta_client_name",
+  clientVersion: "client_version|meta_client_version",
+  tool: "mcp_name",
+  session: "mcp_session_id",
+  issuedSession: "issued_session_id",
+  asked: "asked_version",
+  traceId: "traceparent",
+};
+
+/** Logs that are read without a saved mapping. Each is also a start for one. */
+export const PRESETS = {
+  nginx: { ...RECIPE, durationSeconds: "duration_seconds" },
+  // Envoy AI Gateway logs its own calls to backends too, each with the version header 2025-06-18.
+  Envoy: { ...RECIPE, durationMs: "duration_ms", skipIf: "mcp_backend" },
+  // Its default log is of those calls alone, so its user agent is not the client's.
+  "Envoy AI Gateway": {
+    time: "start_time",
+    status: "response_code",
+    method: "mcp.method.name|mcp_method",
+    verb: "method",
+    requestId: "x-request-id",
+    tool: "mcp.tool.name",
+    session: "mcp.session.id|mcp_session_id",
+    durationMs: "duration",
+  },
+  agentgateway: {
+    time: "time",
+    status: "http.status",
+    version: "mcp_protocol_version",
+    method: "mcp.method.name|mcp.method",
+    verb: "http.method",
+    path: "http.path",
+    requestId: "span.id",
+    caller: "jwt.sub|src.identity",
+    userAgent: "user_agent",
+    clientName: "client_name",
+    clientVersion: "client_version",
+    tool: "gen_ai.tool.name",
+    session: "mcp.session.id",
+    asked: "asked_version",
+    code: "mcp.error.code",
+    error: "mcp.error.message|error",
+    traceId: "trace.id",
+    durationMs: "duration",
+  },
+  Kong: {
+    time: "started_at",
+    status: "response.status",
+    version: "request.headers.mcp-protocol-version",
+    method: "ai.mcp.rpc.0.method|request.headers.mcp-method",
+    verb: "request.method",
+    path: "request.uri",
+    requestId: "request.id",
+    caller: "consumer.username|consumer.custom_id|consumer.id",
+    userAgent: "request.headers.user-agent",
+    tool: "ai.mcp.rpc.0.tool_name|request.headers.mcp-name",
+    session: "request.headers.mcp-session-id",
+    issuedSession: "response.headers.mcp-session-id",
+    error: "ai.mcp.rpc.0.error",
+    requestBody: "ai.mcp.rpc.0.payload.request",
+    responseBody: "ai.mcp.rpc.0.payload.response",
+    traceId: "request.headers.traceparent",
+    durationMs: "latencies.request",
+  },
+} satisfies Record<string, FieldMapping>;
