@@ -4,7 +4,7 @@ export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     // Tests that need a program which users may lack have a script of their own.
-    include: [process.env.MOTO_SERVER ? "lib/**/*.moto.test.ts" : "{lib,components}/**/!(*.moto).test.ts"],
+    include: [`{lib,components,deploy}/**/${process.env.EXTERNAL_TESTS ? "*.external" : "!(*.external)"}.test.ts`],
     globalSetup: "lib/testing/global-setup.ts",
     setupFiles: "lib/testing/setup.ts",
     // The files share one database, and its worker.

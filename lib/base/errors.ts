@@ -1,5 +1,13 @@
 export type ErrorCode =
-  "invalid" | "unauthenticated" | "forbidden" | "notFound" | "conflict" | "tooLarge" | "unsupported" | "unreadable" | "unavailable";
+  | "invalid"
+  | "unauthenticated"
+  | "forbidden"
+  | "notFound"
+  | "conflict"
+  | "tooLarge"
+  | "unsupported"
+  | "unreadable"
+  | "unavailable";
 
 /** An error whose message is written for the user. Any other error is a bug and is only logged. */
 export class Refusal extends Error {

@@ -10,7 +10,13 @@ const shared = globalThis as { erawatchPool?: pg.Pool };
 
 export function openPool(connectionString: string | undefined): pg.Pool {
   // Prisma's adapter drops the offset of a timestamptz, so the session must be in UTC.
-  const opened = new pg.Pool({ connectionString, options: "-c timezone=UTC -c jit=off", max: 12, keepAlive: true, connectionTimeoutMillis: 20_000 });
+  const opened = new pg.Pool({
+    connectionString,
+    options: "-c timezone=UTC -c jit=off",
+    max: 12,
+    keepAlive: true,
+    connectionTimeoutMillis: 20_000,
+  });
   opened.on("error", (error) => log.warn({ error }, "Lost an idle database connection"));
   // A connection that is checked out reports its loss to the query that runs on it.
   opened.on("connect", (connection) => connection.on("error", () => {}));
@@ -30,7 +36,12 @@ export async function closePool(): Promise<void> {
 
 /** A database that takes longer than two seconds over this is as good as down. */
 export const isDatabaseUp = (): Promise<boolean> =>
-  Promise.race([pool().query("SELECT 1").then(Boolean, () => false), sleep(2000, false, { ref: false })]);
+  Promise.race([
+    pool()
+      .query("SELECT 1")
+      .then(Boolean, () => false),
+    sleep(2000, false, { ref: false }),
+  ]);
 
 const { INT8, TIMESTAMPTZ } = pg.types.builtins;
 const asNumbers: pg.CustomTypesConfig = {

@@ -85,7 +85,8 @@ async function failureOf(error: unknown, { method, path, permission }: Contract)
   if (isRefusal(error)) return error;
   const id = crypto.randomUUID();
   log.error({ id, error }, `${method} ${path} failed`);
-  if (!(await isDatabaseUp())) return { code: "unavailable", message: "The database does not answer. Try again shortly." };
+  if (!(await isDatabaseUp()))
+    return { code: "unavailable", message: "The database does not answer. Try again shortly." };
   // A sender discards its records on a 500, and the database may be back by now.
   const code = permission === "ingest" ? "unavailable" : "internal";
   return { code, message: `Something went wrong. The server's log has it under ${id}.` };

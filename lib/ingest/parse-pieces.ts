@@ -9,15 +9,15 @@ import { describeStranger } from "./envelopes/lookalikes";
 import { unwrapOtlp } from "./envelopes/otlp";
 import { decodeExport, type OtlpSignal } from "./envelopes/otlp-protobuf";
 import type { RecordSink } from "./envelopes/sink";
+import { TOO_LARGE, unwrap, unwrapText } from "./envelopes/unwrap";
 import { formatOf } from "./formats";
 import { accessLog } from "./formats/access/access-log";
-import type { Rules } from "./schemas";
-import { TOO_LARGE, unwrap, unwrapText } from "./envelopes/unwrap";
 import { gatewayUpdateIn } from "./formats/cloudtrail";
 import { type Format, sightingOf } from "./formats/format";
 import { BadRecord, isObject, type Json } from "./formats/values";
 import { MAX_PROBLEMS } from "./limits";
 import { emptyReceipt, type Receipt } from "./receipt";
+import type { Rules } from "./schemas";
 
 /** Pieces of a file, or the whole body of an OTLP request. */
 export type Batch = Pieces | { bytes: Uint8Array; otlp: { signal: OtlpSignal; isProtobuf: boolean } };
@@ -93,7 +93,8 @@ class Collector implements RecordSink {
       }
       const { gateway = this.gateway, requestId, time, facts } = reading;
       if (gateway === undefined) throw new BadRecord("It names no gateway. Say which gateway it belongs to.");
-      if (!this.isAllowed(gateway)) throw new BadRecord(`It is for ${gateway}, and the token is for ${this.rules.onlyGateway} alone.`);
+      if (!this.isAllowed(gateway))
+        throw new BadRecord(`It is for ${gateway}, and the token is for ${this.rules.onlyGateway} alone.`);
       const id = requestId ?? sha256(JSON.stringify(record));
       this.keep(gateway, sightingOf(reading, id), requestId === undefined);
       // It is kept only to disown the other records of its request.

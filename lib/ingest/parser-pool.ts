@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
+import { Refusal } from "@/lib/base/errors";
 import { installedPath } from "@/lib/base/settings";
 import { MAX_PARSER_HEAP_MIB } from "./limits";
-import { Refusal } from "@/lib/base/errors";
 import parsePieces, { type ParsedPieces, type ParseTask } from "./parse-pieces";
 
 export const PARSER_THREADS: number = Math.min(availableParallelism(), 4);

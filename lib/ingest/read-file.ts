@@ -1,16 +1,16 @@
 import { getOrCreate } from "@/lib/base/collections";
-import { requestIdFrom } from "./formats/request-id";
-import type { Rules } from "./schemas";
 import { Refusal } from "@/lib/base/errors";
 import { hourOf } from "@/lib/base/time";
 import { fromColumns } from "@/lib/traffic/blocks/codec";
 import type { Sighting } from "@/lib/traffic/sighting";
 import type { Bytes } from "./envelopes/decompress";
 import { split } from "./envelopes/split";
+import { requestIdFrom } from "./formats/request-id";
 import { MAX_LEADING_STRANGERS } from "./limits";
 import type { Batch, ParsedPieces } from "./parse-pieces";
 import { PARSER_THREADS, parseOnThread } from "./parser-pool";
 import { addReceipt, emptyReceipt, type Receipt } from "./receipt";
+import type { Rules } from "./schemas";
 
 export interface ReadOptions extends Partial<Rules> {
   /** Reading waits for it, so a slow store slows the file down rather than filling memory. */

@@ -1,10 +1,10 @@
 import { type Actor, audited } from "@/lib/audit/chain";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { Refusal } from "@/lib/base/errors";
-import { Prisma } from "@/lib/generated/prisma/client";
 import { pool, query } from "@/lib/base/sql";
 import { iso } from "@/lib/base/time";
 import { findGateway } from "@/lib/gateways/find";
+import { Prisma } from "@/lib/generated/prisma/client";
 import { faultOf, roleOf, versionOf } from "@/lib/traffic/outcome";
 import type { Sighting } from "@/lib/traffic/sighting";
 import { readFile } from "./read-file";

@@ -28,7 +28,10 @@ export const receiptSchema = z.object({
 });
 
 const fieldPath = typed(200);
-const mappedFields = Object.entries(MAPPED_FIELDS).map(([field, title]) => [field, fieldPath.optional().describe(title)]);
+const mappedFields = Object.entries(MAPPED_FIELDS).map(([field, title]) => [
+  field,
+  fieldPath.optional().describe(title),
+]);
 const fieldMapping = z
   .strictObject(Object.fromEntries(mappedFields) as Record<MappedField, z.ZodOptional<z.ZodString>>)
   .extend({ time: fieldPath, status: fieldPath })
@@ -133,8 +136,16 @@ export const pushFirehose = contract({
   path: "/api/v1/ingest/firehose",
   summary: "Receive a batch by Firehose's HTTP endpoint contract; its access key is the token",
 });
-export const pushTraces = contract({ ...push, path: "/v1/traces", summary: "Receive spans by OTLP/HTTP, as JSON or protobuf" });
-export const pushLogs = contract({ ...push, path: "/v1/logs", summary: "Receive logs by OTLP/HTTP, as JSON or protobuf" });
+export const pushTraces = contract({
+  ...push,
+  path: "/v1/traces",
+  summary: "Receive spans by OTLP/HTTP, as JSON or protobuf",
+});
+export const pushLogs = contract({
+  ...push,
+  path: "/v1/logs",
+  summary: "Receive logs by OTLP/HTTP, as JSON or protobuf",
+});
 
 const pushSource = z.object({
   via: z.enum(["firehose", "otlp"]),
@@ -237,12 +248,22 @@ export const addLogSource = contract({
   summary: "Poll a CloudWatch log group or an S3 prefix for a connected gateway, starting some days back",
   permission: "administer",
   params: gatewayParams,
-  body: z.object({
-    kind: z.enum(POLLED_KINDS),
-    logGroup: z.string().regex(/^[\w.#/-]{1,512}$/, "must be the name of a log group").optional(),
-    s3Url: typed(1100).regex(/^s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/.*)?$/, "must be like s3://bucket/prefix/").optional(),
-    backfillDays: z.number().min(0).max(400).default(35),
-  }).refine(({ logGroup, s3Url }) => (logGroup === undefined) !== (s3Url === undefined), "needs either logGroup or s3Url"),
+  body: z
+    .object({
+      kind: z.enum(POLLED_KINDS),
+      logGroup: z
+        .string()
+        .regex(/^[\w.#/-]{1,512}$/, "must be the name of a log group")
+        .optional(),
+      s3Url: typed(1100)
+        .regex(/^s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/.*)?$/, "must be like s3://bucket/prefix/")
+        .optional(),
+      backfillDays: z.number().min(0).max(400).default(35),
+    })
+    .refine(
+      ({ logGroup, s3Url }) => (logGroup === undefined) !== (s3Url === undefined),
+      "needs either logGroup or s3Url",
+    ),
   response: logSource,
 });
 

@@ -11,8 +11,8 @@ import type { Sighting } from "@/lib/traffic/sighting";
 import { Batcher } from "./batcher";
 import type { Bytes } from "./envelopes/decompress";
 import { readFile } from "./read-file";
-import { requireMaySend, rulesFor, type IngestActor } from "./rules";
 import { emptyReceipt, hasGatewayLogs, type Receipt } from "./receipt";
+import { type IngestActor, requireMaySend, rulesFor } from "./rules";
 import { type finishUpload, type ingestFile, type listUploads, receiptSchema, type UploadQuery } from "./schemas";
 
 /** An upload is audited once, before any of it is stored. */
@@ -32,7 +32,12 @@ type Outcome = Parsed<typeof finishUpload>["body"];
 
 const notOpen = (): Refusal => new Refusal("notFound", "There is no such upload, or it is finished.");
 
-export async function addColumns(actor: IngestActor, uploadId: string, gateway: string, columns: Columns): Promise<void> {
+export async function addColumns(
+  actor: IngestActor,
+  uploadId: string,
+  gateway: string,
+  columns: Columns,
+): Promise<void> {
   requireMaySend(actor, gateway);
   if (!(await prisma().upload.findUnique({ where: { id: uploadId, finishedAt: null } }))) throw notOpen();
   await store(actor, gateway, fromColumns(columns));
@@ -84,7 +89,11 @@ export async function finish(actor: IngestActor, id: string, outcome: Outcome, q
   return receipt;
 }
 
-export async function ingest(actor: IngestActor, bytes: Bytes, query: Parsed<typeof ingestFile>["query"]): Promise<Receipt> {
+export async function ingest(
+  actor: IngestActor,
+  bytes: Bytes,
+  query: Parsed<typeof ingestFile>["query"],
+): Promise<Receipt> {
   declaredRange(query);
   const rules = await rulesFor(actor, query.gateway);
   const { id } = await start(actor, query.name);

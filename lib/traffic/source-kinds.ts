@@ -1,7 +1,16 @@
 export const SIGNALS = ["headers", "bodies", "outcome", "caller"] as const;
 export type Signal = (typeof SIGNALS)[number];
 
-export const SOURCE_NAMES = ["application", "spans", "cloudtrail", "waf", "interceptor", "access", "otel", "exchange"] as const;
+export const SOURCE_NAMES = [
+  "application",
+  "spans",
+  "cloudtrail",
+  "waf",
+  "interceptor",
+  "access",
+  "otel",
+  "exchange",
+] as const;
 export type SourceName = (typeof SOURCE_NAMES)[number];
 
 interface SourceKind {
@@ -26,7 +35,10 @@ export const SOURCE_KINDS: Record<SourceName, SourceKind> = {
 export const sourcesIn = (bits: number): SourceName[] => SOURCE_NAMES.filter((name) => bits & SOURCE_KINDS[name].bit);
 
 /** What an access log or a span sees depends on how it is set up, so a record adds these bits for what it showed. */
-export const SIGHT_BITS = { headers: 0x1000, bodies: 0x2000, outcome: 0x4000, caller: 0 } satisfies Record<Signal, number>;
+export const SIGHT_BITS = { headers: 0x1000, bodies: 0x2000, outcome: 0x4000, caller: 0 } satisfies Record<
+  Signal,
+  number
+>;
 
 /** Whether any of a request's sources sees this. */
 export const shows = (bits: number, signal: Signal): boolean =>
@@ -59,12 +71,14 @@ export const BLIND_SPOTS: Record<Signal, { title: string; effect: string; remedy
   bodies: {
     title: "Client names and handshakes",
     effect: "Clients may have no names, and what a handshake is answered is unknown.",
-    remedy: "Turn on CloudTrail data events for the gateway, or its APPLICATION_LOGS delivery. Behind another gateway, log the bodies.",
+    remedy:
+      "Turn on CloudTrail data events for the gateway, or its APPLICATION_LOGS delivery. Behind another gateway, log the bodies.",
   },
   outcome: {
     title: "Error codes",
     effect: "-32020, -32021 and -32022 cannot be counted.",
-    remedy: "Turn on CloudTrail data events for the gateway, or its TRACES delivery. Behind another gateway, log the code.",
+    remedy:
+      "Turn on CloudTrail data events for the gateway, or its TRACES delivery. Behind another gateway, log the code.",
   },
   caller: {
     title: "Callers",

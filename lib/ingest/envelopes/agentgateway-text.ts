@@ -1,7 +1,8 @@
 import type { Json } from "../formats/values";
 
 /** The time, the level and the scope. A pod's name may stand before them, and pasting turns tabs into spaces. */
-export const AGENTGATEWAY_LINE = /^[^{"]{0,300}?(\d{4}-\d\d-\d\dT[\d:.]+Z)\s+(trace|debug|info|warn|error)\s+([\w:]+)\s/;
+export const AGENTGATEWAY_LINE =
+  /^[^{"]{0,300}?(\d{4}-\d\d-\d\dT[\d:.]+Z)\s+(trace|debug|info|warn|error)\s+([\w:]+)\s/;
 
 const KEY = /([\w.-]{1,200})=/y;
 
@@ -32,7 +33,10 @@ export function readAgentgatewayLine(line: string): Json | undefined {
     const to = endOfValue(line, from);
     // Text from a client can imitate a field only after the gateway has written the real one.
     if (key !== undefined && !fields.has(key))
-      fields.set(key, line[from] === '"' ? line.slice(from + 1, to - 1).replace(/\\(["\\])/g, "$1") : line.slice(from, to));
+      fields.set(
+        key,
+        line[from] === '"' ? line.slice(from + 1, to - 1).replace(/\\(["\\])/g, "$1") : line.slice(from, to),
+      );
     at = to + 1;
   }
   return Object.fromEntries(fields);

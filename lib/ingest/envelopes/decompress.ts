@@ -74,7 +74,10 @@ export class Decompressor {
     for await (const chunk of layer) {
       this.expanded += chunk.length;
       if (this.expanded > EXPANSION_ALLOWANCE + MAX_EXPANSION * this.received) {
-        throw new Refusal("tooLarge", `The file expands to more than ${MAX_EXPANSION} times its size, which no log does.`);
+        throw new Refusal(
+          "tooLarge",
+          `The file expands to more than ${MAX_EXPANSION} times its size, which no log does.`,
+        );
       }
       yield chunk;
     }

@@ -1,6 +1,7 @@
 import { isObject } from "../formats/values";
 
-const WHAT_TO_BRING = "Bring AgentCore application logs, aws/spans records, CloudTrail events, WAF logs, OTLP, JSON access logs or exchanges.";
+const WHAT_TO_BRING =
+  "Bring AgentCore application logs, aws/spans records, CloudTrail events, WAF logs, OTLP, JSON access logs or exchanges.";
 
 const ADVICE_BY_EXTENSION: Record<string, string> = {
   parquet: "Set the log delivery's output format to json.",

@@ -69,7 +69,10 @@ function readSpans(spans: unknown[], scope: unknown, service: string | undefined
     else if (!agentgateway.recognises(span.attributes)) sink.skipped();
     else {
       const ids = { "trace.id": span.traceId, "span.id": span.spanId };
-      sink.known({ time: span.startTimeUnixNano, error: span.status.message, ...span.attributes, ...ids }, agentgateway);
+      sink.known(
+        { time: span.startTimeUnixNano, error: span.status.message, ...span.attributes, ...ids },
+        agentgateway,
+      );
     }
   }
 }
@@ -79,7 +82,13 @@ function contentOfLog(log: Json, resource: Json, sink: RecordSink): unknown {
   const [body, attributes] = [plain(log.body, 0), attributesOf(log.attributes)];
   const time = nanoseconds(log.timeUnixNano) ?? nanoseconds(log.observedTimeUnixNano);
   if (isObject(body) && "log" in body && "aws.request.id" in attributes)
-    return { resource_arn: resource["cloud.resource_id"], timeUnixNano: time, trace_id: hex(log.traceId), body, attributes };
+    return {
+      resource_arn: resource["cloud.resource_id"],
+      timeUnixNano: time,
+      trace_id: hex(log.traceId),
+      body,
+      attributes,
+    };
   const parsed = { time, ...attributes };
   return body === null || sink.formatOf(parsed) ? parsed : body;
 }

@@ -2,11 +2,11 @@ import { gunzipSync } from "node:zlib";
 import { isObject, type Json, object } from "../formats/values";
 import { MAX_EXPANSION, MAX_LAYERS, MAX_NESTING, MAX_RECORD_BYTES } from "../limits";
 import { readAgentgatewayLine } from "./agentgateway-text";
-import { isOtlpExport, unwrapOtlp } from "./otlp";
-import type { RecordSink } from "./sink";
 import { isGzip } from "./decompress";
 import { Framer, LIST_KEYS, OVERSIZED } from "./framer";
 import { matchLogLine } from "./log-line";
+import { isOtlpExport, unwrapOtlp } from "./otlp";
+import type { RecordSink } from "./sink";
 
 export const TOO_LARGE = "It is larger than 16 MiB.";
 

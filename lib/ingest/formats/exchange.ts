@@ -1,9 +1,9 @@
 import { fingerprint } from "@/lib/base/digest";
 import { INITIALIZE } from "@/lib/protocol/methods";
 import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
+import { readAnswerBody, readRequestBody } from "./bodies";
 import type { Format, Reading } from "./format";
 import { listedHeaders, readHeaders } from "./headers";
-import { readAnswerBody, readRequestBody } from "./bodies";
 import {
   BadRecord,
   callerOf,

@@ -5,7 +5,19 @@ import { SIGHT_BITS, SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import type { Format, Reading } from "./format";
 import { readClient, readErrorText } from "./json-rpc";
 import { requestIdFrom } from "./request-id";
-import { BadRecord, callerOf, httpStatus, idText, integer, type Json, object, text, time, traceId, versionText } from "./values";
+import {
+  BadRecord,
+  callerOf,
+  httpStatus,
+  idText,
+  integer,
+  type Json,
+  object,
+  text,
+  time,
+  traceId,
+  versionText,
+} from "./values";
 
 /** The conventions are still changing: the current name of each attribute, then older ones and other libraries'. */
 const NAMES = {
@@ -49,7 +61,9 @@ function wasAccepted({ facts }: Reading, span: Json, errorType: unknown): boolea
   // A client's span also fails where the request never arrived.
   if (span.kind === "CLIENT") {
     const failed = errorType !== undefined || object(span.status).code === "ERROR";
-    return code === undefined ? !failed || errorType === "tool_error" : code === INVALID_PARAMS || code === INTERNAL_ERROR;
+    return code === undefined
+      ? !failed || errorType === "tool_error"
+      : code === INVALID_PARAMS || code === INTERNAL_ERROR;
   }
   return code !== INVALID_REQUEST && code !== PARSE_ERROR && !(code === ERROR_CODES.unknownMethod && isModern(header));
 }

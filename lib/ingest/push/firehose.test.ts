@@ -34,7 +34,8 @@ const deliver = (body, headers = {}) =>
     },
     body,
   );
-const recordsFor = ({ id }, sources?) => recordsOf(play(script("app").discover().call(MODERN), { gateway: id }), sources);
+const recordsFor = ({ id }, sources?) =>
+  recordsOf(play(script("app").discover().call(MODERN), { gateway: id }), sources);
 const nameless = (requestId) => JSON.stringify({ time: iso(START), requestId, request: { method: "GET" } });
 
 /** Firehose takes any other reply for a 500. */
@@ -52,8 +53,16 @@ async function replyOf(response) {
 test("takes plain, joined, empty and subscription records, gzipped or not, and counts a retry once", async () => {
   const gateway = await newGateway();
   const [first, ...others] = recordsFor(gateway, ["application"]);
-  const control = gzipSync('{"messageType":"CONTROL_MESSAGE","logEvents":[{"message":"CWL CONTROL MESSAGE: Checking"}]}');
-  const body = firehoseBody([JSON.stringify(first), "", jsonLines(others), control, subscriptionOf(recordsFor(gateway))]);
+  const control = gzipSync(
+    '{"messageType":"CONTROL_MESSAGE","logEvents":[{"message":"CWL CONTROL MESSAGE: Checking"}]}',
+  );
+  const body = firehoseBody([
+    JSON.stringify(first),
+    "",
+    jsonLines(others),
+    control,
+    subscriptionOf(recordsFor(gateway)),
+  ]);
   expect(await replyOf(await deliver(body))).toEqual([200, undefined]);
   expect(await replyOf(await deliver(gzipSync(body), { "content-encoding": "gzip" }))).toEqual([200, undefined]);
   expect(await gateway.summary()).toMatchObject({ requests: 4, workingCalls: { [MODERN]: 2 } });
@@ -63,7 +72,12 @@ test("takes plain, joined, empty and subscription records, gzipped or not, and c
 test("a broken record costs no other, and shows on the Sources page", async () => {
   const gateway = await newGateway();
   const damaged = subscriptionOf(recordsFor({ id: "lost" })).subarray(0, 12);
-  const body = firehoseBody(['{"cut": [{"short', jsonLines(recordsFor(gateway)), damaged, jsonLines(recordsFor(gateway))]);
+  const body = firehoseBody([
+    '{"cut": [{"short',
+    jsonLines(recordsFor(gateway)),
+    damaged,
+    jsonLines(recordsFor(gateway)),
+  ]);
   expect((await deliver(body)).status).toBe(200);
   expect((await gateway.summary()).requests).toBe(4);
   expect((await pushSourcesOf(gateway.id))[0].lastProblem).toMatch(/damaged/);
@@ -73,7 +87,9 @@ test("a common attribute names the gateway; without one, Firehose is made to kee
   const gateway = await newGateway();
   const body = firehoseBody([nameless("a")]);
   expect(await replyOf(await deliver(body))).toEqual([400, expect.stringContaining("names no gateway")]);
-  await deliver(body, { "x-amz-firehose-common-attributes": JSON.stringify({ commonAttributes: { gateway: gateway.id } }) });
+  await deliver(body, {
+    "x-amz-firehose-common-attributes": JSON.stringify({ commonAttributes: { gateway: gateway.id } }),
+  });
   expect((await gateway.summary()).requests).toBe(1);
 });
 
@@ -92,7 +108,10 @@ test("the largest legal batch is accepted, and nothing is ever answered 413", as
 test("refusals keep to the contract", async () => {
   expect((await replyOf(await deliver("{}", { "x-amz-firehose-access-key": "wrong" })))[0]).toBe(401);
   expect(await replyOf(await deliver("{"))).toEqual([400, "The body is not valid JSON."]);
-  expect(await replyOf(await deliver('{"records":[{"data":1}]}'))).toEqual([400, expect.stringContaining("records.0.data")]);
+  expect(await replyOf(await deliver('{"records":[{"data":1}]}'))).toEqual([
+    400,
+    expect.stringContaining("records.0.data"),
+  ]);
   expect((await replyOf(await deliver(gzipSync(firehoseBody([])).subarray(0, 30))))[0]).toBe(400);
 });
 
@@ -103,14 +122,21 @@ test("a token that is tied to a gateway reaches no other, by any route", async (
   const mixed = `${jsonLines([...recordsFor(own, ["spans"]), ...recordsFor(other, ["spans"])])}${nameless("a")}`;
 
   expect((await deliver(firehoseBody([mixed]), { "x-amz-firehose-access-key": tied })).status).toBe(200);
-  expect(await (await post(upload, headers, mixed)).json()).toMatchObject({ accepted: 3, rejected: 2, gateways: [own.id] });
+  expect(await (await post(upload, headers, mixed)).json()).toMatchObject({
+    accepted: 3,
+    rejected: 2,
+    gateways: [own.id],
+  });
   const resource = { attributes: [{ key: "erawatch.gateway", value: { stringValue: other.id } }] };
-  const logs = { resourceLogs: [{ resource, scopeLogs: [{ logRecords: [{ body: { stringValue: nameless("b") } }] }] }] };
+  const logs = {
+    resourceLogs: [{ resource, scopeLogs: [{ logRecords: [{ body: { stringValue: nameless("b") } }] }] }],
+  };
   expect(await (await post(upload, headers, JSON.stringify(logs))).json()).toMatchObject({ accepted: 0, rejected: 1 });
 
   const { id: uploadId, rules } = await (await post(startUpload, headers, '{"name":"n"}')).json();
   expect(rules.onlyGateway).toBe(own.id);
-  const finish = (receipt) => post(finishUpload, headers, JSON.stringify({ receipt: { ...emptyReceipt(), ...receipt } }), "", { uploadId });
+  const finish = (receipt) =>
+    post(finishUpload, headers, JSON.stringify({ receipt: { ...emptyReceipt(), ...receipt } }), "", { uploadId });
   const refused = [
     await post(upload, headers, mixed, `gateway=${other.id}`),
     await post(firehose, headers, firehoseBody([]), `gateway=${other.id}`),

@@ -50,7 +50,11 @@ async function* contentsOf(records: { data: string }[]): Bytes {
 /** Firehose takes a reply that is compressed, or has no length, for a failure. */
 function reply(status: number, requestId: string | null | undefined, errorMessage?: string): Response {
   const body = Buffer.from(JSON.stringify({ requestId: requestId ?? "", timestamp: Date.now(), errorMessage }));
-  const headers = { "content-type": "application/json", "content-length": `${body.length}`, "cache-control": "no-transform" };
+  const headers = {
+    "content-type": "application/json",
+    "content-length": `${body.length}`,
+    "cache-control": "no-transform",
+  };
   return new Response(body, { status, headers });
 }
 
@@ -67,12 +71,17 @@ export function receiveFirehose(
   { body, query }: Parsed<typeof pushFirehose>,
 ): Promise<Response> {
   const attributes = headers.get("x-amz-firehose-common-attributes") || "{}";
-  const gateway = query.gateway ?? parseJson(commonAttributes, attributes, "X-Amz-Firehose-Common-Attributes").commonAttributes.gateway;
+  const gateway =
+    query.gateway ??
+    parseJson(commonAttributes, attributes, "X-Amz-Firehose-Common-Attributes").commonAttributes.gateway;
   const name = text(headers.get("x-amz-firehose-source-arn")?.split("/").at(-1));
 
   return admit(whole(body), MAX_FIREHOSE_BYTES, async (json) => {
     const { requestId, records } = parseJson(delivery, json.toString(), "The body");
-    const receipt = await receive({ actor, via: "firehose", name, gateway, wait: query.wait }, frame(contentsOf(records)));
+    const receipt = await receive(
+      { actor, via: "firehose", name, gateway, wait: query.wait },
+      frame(contentsOf(records)),
+    );
     // Most likely the stream is set up wrongly. Refusing has Firehose keep the records, and show the reason.
     if (receipt.rejected > 0 && receipt.rejected === receipt.records)
       throw new Refusal("invalid", `No record could be read. ${receipt.problems[0]?.reason}`);

@@ -11,7 +11,7 @@ import { MAX_BYTES_IN_FLIGHT, MAX_PUSHES_IN_FLIGHT } from "../limits";
 import type { Batch } from "../parse-pieces";
 import { readBatches } from "../read-file";
 import type { Receipt } from "../receipt";
-import { rulesFor, type IngestActor } from "../rules";
+import { type IngestActor, rulesFor } from "../rules";
 import type { PushSource } from "../schemas";
 import { storeGatewayUpdates } from "../uploads";
 

@@ -7,7 +7,9 @@ import type { Reader, Source } from "./reader";
 /** CloudWatch filters by an event's own time, so one that arrives late falls behind the cursor. */
 const READ_AGAIN = 15 * MINUTE;
 
-export const logsClientFor: (access: AwsAccess) => CloudWatchLogsClient = clientsOf((config) => new CloudWatchLogsClient(config));
+export const logsClientFor: (access: AwsAccess) => CloudWatchLogsClient = clientsOf(
+  (config) => new CloudWatchLogsClient(config),
+);
 
 /** Per source, the events of the last read that the next one will meet again. Losing this only costs a repeat. */
 const alreadyStored = new Map<number, Set<string>>();

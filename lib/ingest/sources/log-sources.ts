@@ -50,7 +50,9 @@ export async function startPolling(
       throw new Refusal("conflict", `${logGroup ?? s3Url} is polled already.`);
     audit("logSource.add", `gateway:${gatewayId}`, request);
     return statusOf(
-      await tx.logSource.create({ data: { gatewayKey, kind, logGroup, s3Url, startsAt, cursor: startsAt, dueAt: startsAt } }),
+      await tx.logSource.create({
+        data: { gatewayKey, kind, logGroup, s3Url, startsAt, cursor: startsAt, dueAt: startsAt },
+      }),
     );
   });
 }

@@ -1,10 +1,10 @@
+import { SYSTEM } from "@/lib/audit/chain";
 import { isRefusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 import { prisma } from "@/lib/base/prisma";
 import { settings } from "@/lib/base/settings";
 import { exclusively, LOCKS, pool } from "@/lib/base/sql";
 import { HOUR, MINUTE, SECOND } from "@/lib/base/time";
-import { SYSTEM } from "@/lib/audit/chain";
 import { appendSightings, settle } from "@/lib/traffic/append";
 import { vouch } from "@/lib/traffic/coverage.sql";
 import type { Sighting } from "@/lib/traffic/sighting";

@@ -39,7 +39,9 @@ async function* pagesUnder(source: Source, Prefix: string, range: Range): AsyncG
 async function* contentOf(source: Source, Key: string): Bytes {
   const command = new GetObjectCommand({ Bucket: addressOf(source).Bucket, Key });
   try {
-    const { Body } = await clientFor(source.gateway).send(command, { abortSignal: AbortSignal.timeout(LONGEST_DOWNLOAD) });
+    const { Body } = await clientFor(source.gateway).send(command, {
+      abortSignal: AbortSignal.timeout(LONGEST_DOWNLOAD),
+    });
     yield* Body as Bytes;
   } catch (error) {
     throw new AwsFailure(error, PERMISSION);
@@ -56,7 +58,9 @@ async function readPage(source: Source, page: _Object[], range: Range, intake: I
     return Size && isDue ? { key, etag, at, isArchived: ARCHIVED.includes(StorageClass ?? "") } : [];
   });
   if (listed.length === 0) return;
-  const stored = await prisma().polledObject.findMany({ where: { sourceId, key: { in: listed.map(({ key }) => key) } } });
+  const stored = await prisma().polledObject.findMany({
+    where: { sourceId, key: { in: listed.map(({ key }) => key) } },
+  });
   const known = new Set(stored.map(({ key, etag }) => `${etag} ${key}`));
   const fresh = listed.filter(({ key, etag }) => !known.has(`${etag} ${key}`));
 

@@ -15,6 +15,7 @@ import { history } from "@/lib/simulator/history";
 import { RECORDS, REGION } from "@/lib/simulator/records";
 import { pointAwsAt } from "@/lib/simulator/simulator";
 import { newGateway, play, script, TESTER, V1125, withWorker } from "@/lib/testing/kit";
+import { program } from "@/lib/testing/programs";
 import { logSourcesOf, startPolling } from "./log-sources";
 
 let moto;
@@ -25,7 +26,7 @@ withWorker(DUTIES.filter(({ name }) => name !== "Tending changes"));
 beforeAll(async () => {
   const port = await getPort({ host: "127.0.0.1" });
   const url = `http://127.0.0.1:${port}`;
-  moto = spawn(process.env.MOTO_SERVER, ["-H", "127.0.0.1", "-p", String(port)], { stdio: "ignore" });
+  moto = spawn(program("moto_server"), ["-H", "127.0.0.1", "-p", String(port)], { stdio: "ignore" });
   await vi.waitFor(() => fetch(`${url}/moto-api/`), { timeout: 50_000, interval: 200 });
   pointAwsAt({
     environment: {

@@ -11,8 +11,8 @@ import { withSimulator } from "@/lib/testing/simulated";
 import { settle } from "@/lib/traffic/append";
 import { vouchedRanges } from "@/lib/traffic/coverage.sql";
 import { usualLogGroup } from "../schemas";
-import { poll } from "./poll";
 import { logSourcesOf, startPolling } from "./log-sources";
+import { poll } from "./poll";
 
 const world = withSimulator();
 
