@@ -9,6 +9,7 @@ import { listAudit } from "@/lib/audit/schemas";
 import { formatCount, formatMinute, plural } from "@/lib/base/format";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import { type Change, getInstructions } from "@/lib/changes/schemas";
+import { deedOf } from "@/lib/changes/words";
 import { ListDiff } from "./badges";
 
 export function ProposalCard({
@@ -83,27 +84,6 @@ export function InstructionsCard({ change }: { change: Change }): ReactNode {
   );
 }
 
-const DEEDS: Record<string, string> = {
-  propose: "proposed it",
-  undo: "started this rollback",
-  edit: "edited it",
-  approve: "approved it",
-  override: "overrode the review",
-  reject: "rejected it",
-  cancel: "withdrew it",
-  schedule: "had it applied",
-  postpone: "put it off",
-  stop: "stopped it",
-  send: "sent it to AWS",
-  handOver: "handed it over",
-  confirm: "confirmed the new list",
-  alarm: "raised an alarm",
-  endWatch: "ended the watch",
-  goStale: "marked it stale",
-  fail: "gave up",
-  failRollback: "could not roll back",
-};
-
 export function TimelineCard({ change }: { change: Change }): ReactNode {
   const audit = useRead(listAudit, { query: { subject: `change:${change.id}` } }, { refetchInterval: 3 * SECOND });
   return (
@@ -114,7 +94,7 @@ export function TimelineCard({ change }: { change: Change }): ReactNode {
             {entries.toReversed().map(({ sequence, at, actorName, action, detail }) => (
               <li key={sequence} className="grid grid-cols-[minmax(0,1fr)_auto] gap-x-3">
                 <p className={clsx(/override|alarm|fail/.test(action) && "font-medium text-bad")}>
-                  <span className="font-medium">{actorName}</span> {DEEDS[action.replace("change.", "")] ?? action}
+                  <span className="font-medium">{actorName}</span> {deedOf(action)}
                 </p>
                 <Muted>
                   <Ago time={at} />

@@ -14,9 +14,9 @@ import {
   type getReview,
   rejectChange,
 } from "@/lib/changes/schemas";
+import { verdictInWords } from "@/lib/changes/words";
 import { clientTitle } from "@/lib/clients/schemas";
 import { LevelBadge, ListDiff } from "./badges";
-import { verdictInWords } from "./verdict-view";
 
 export type Review = Reply<typeof getReview>;
 

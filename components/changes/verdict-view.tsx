@@ -3,22 +3,12 @@ import type { ReactNode } from "react";
 import { ClientLink } from "@/components/clients/client-link";
 import { useView } from "@/components/gateways/gateway-context";
 import { Notice } from "@/components/ui/states";
-import { formatDay, plural } from "@/lib/base/format";
+import { formatDay } from "@/lib/base/format";
 import type { NamedClient, Reason, Verdict } from "@/lib/changes/schemas";
+import { verdictInWords } from "@/lib/changes/words";
 import { LevelBadge } from "./badges";
 
 const CLIENTS_NAMED = 30;
-
-export function verdictInWords({ verdict, breaks, disrupted, reasons }: Verdict): string {
-  if (verdict === "safe") return "Nobody seen in the window would break.";
-  if (verdict === "unknown") return `The data cannot exclude harm, for ${plural(reasons.length, "reason")}.`;
-  const broken = breaks.length - disrupted.length;
-  const parts = [
-    broken > 0 && plural(broken, "client breaks", "clients break"),
-    disrupted.length > 0 && `${plural(disrupted.length, "client is", "clients are")} disrupted until reconnecting`,
-  ];
-  return `${parts.filter(Boolean).join(", and ") || "Legacy calls would be refused"}.`;
-}
 
 function Clients({ title, clients }: { title: string; clients: NamedClient[] }): ReactNode {
   if (clients.length === 0) return null;

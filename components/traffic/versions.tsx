@@ -3,24 +3,15 @@ import { type Paint, Painted, Swatch } from "@/components/ui/swatch";
 import { Muted } from "@/components/ui/text";
 import { sum } from "@/lib/base/collections";
 import { formatCount, formatShare } from "@/lib/base/format";
-import { byNewest, isDated, isModern, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
+import { byNewest, hueOf, isModern, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
 import { modernCalls } from "@/lib/traffic/headline";
 
-const COLOURS: ReadonlyMap<string, string> = new Map([
-  ["2026-07-28", "green"],
-  ["2025-11-25", "blue"],
-  ["2025-06-18", "amber"],
-  ["2025-03-26", "orange"],
-  ["2024-11-05", "purple"],
-]);
-
-/** Each version has one colour everywhere. */
 export function paintOf(version: string): Paint {
   if (version === LEGACY_ERA) return { colour: "var(--series-grey)", hatched: true };
   if (version === UNKNOWN_VERSION)
     return { colour: "color-mix(in srgb, var(--series-grey) 50%, transparent)", hatched: true };
   return {
-    colour: `var(--series-${COLOURS.get(version) ?? (isModern(version) ? "teal" : isDated(version) ? "pink" : "grey")})`,
+    colour: `var(--series-${hueOf(version)})`,
   };
 }
 

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { prisma } from "@/lib/base/prisma";
 import { pool } from "@/lib/base/sql";
 import { TESTER, uniqueName } from "@/lib/testing/kit";
-import { audited, checkChain } from "./chain";
+import { audited } from "./chain";
+import { checkChain } from "./read.sql";
 
 const note = (action) => audited(TESTER, async (_, audit) => audit(action, "test", { text: "é\0" }));
 

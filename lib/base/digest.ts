@@ -1,6 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 
-export const sha256 = (text: string): string => hash("sha256", text, "hex");
+export const sha256 = (content: string | Uint8Array): string => hash("sha256", content, "hex");
 
 /** Stands for a token id or session id: enough to tell them apart, useless to replay. */
 export const fingerprint = (text: string): string => hash("sha256", text, "base64url").slice(0, 14);

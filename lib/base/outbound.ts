@@ -42,11 +42,15 @@ export interface Outgoing {
   maxBytes: number;
 }
 
-async function* limited(body: AsyncIterable<Buffer>, maxBytes: number): AsyncIterable<Buffer> {
+export async function* limited(
+  body: AsyncIterable<Uint8Array>,
+  maxBytes: number,
+  what: string,
+): AsyncIterable<Uint8Array> {
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > maxBytes) throw new Refusal("tooLarge", `The answer is larger than ${maxBytes / 1024} KiB.`);
+    if (size > maxBytes) throw new Refusal("tooLarge", `The ${what} is larger than ${maxBytes / 1024} KiB.`);
     yield chunk;
   }
 }
@@ -66,7 +70,7 @@ export function post(address: string, { headers, body, timeout, maxBytes }: Outg
   return new Promise((resolve, reject) => {
     const send = url.protocol === "https:" ? secureRequest : plainRequest;
     send(url, { method: "POST", headers, signal, lookup: guardedLookup, agent: false }, (answer) => {
-      const stream = Readable.from(limited(answer, maxBytes)).on("close", () => answer.destroy());
+      const stream = Readable.from(limited(answer, maxBytes, "answer")).on("close", () => answer.destroy());
       resolve({ status: answer.statusCode ?? 0, headers: answer.headers, body: stream });
     })
       .on("error", (error: NodeJS.ErrnoException) => {

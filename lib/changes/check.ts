@@ -1,9 +1,9 @@
 import type { Range } from "@/lib/base/time";
 import { findGateway } from "@/lib/gateways/find";
 import type { Verdict } from "./schemas";
-import { observe } from "./verdict/observations";
+import { groundsFor } from "./verdict/grounds";
 import { verdictOf } from "./verdict/verdict";
 
 export async function check(gateway: string | number, list: string[], window?: Partial<Range>): Promise<Verdict> {
-  return verdictOf(await observe(await findGateway(gateway), window), list);
+  return verdictOf(await groundsFor(await findGateway(gateway), window), list);
 }

@@ -6,14 +6,14 @@ import { FIRST_MODERN_VERSION, isLegacy, isModern } from "@/lib/protocol/version
 import { splitUsage } from "@/lib/traffic/rollups/dimensions";
 import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
 import type { getGuide, getRetirement } from "./schemas";
-import { type Observations, observe } from "./verdict/observations";
+import { type Grounds, groundsFor } from "./verdict/grounds";
 import { servedNow, verdictOf } from "./verdict/verdict";
 
 type Stage = Reply<typeof getGuide>["stages"][number];
 
 const clientsAmong = (cells: { clientId: number }[]): number => new Set(cells.map(({ clientId }) => clientId)).size;
 
-function inventory({ current, uses, window }: Observations): Omit<Stage, "title"> {
+function inventory({ current, uses, window }: Grounds): Omit<Stage, "title"> {
   const todo = (text: string, path: string): Omit<Stage, "title"> => ({ isDone: false, text, path });
   if (!current) return todo("Connect the gateway to AWS, or declare the list that it serves.", "/settings");
   if (!uses.some(({ first }) => first < window.to - 7 * DAY))
@@ -22,7 +22,7 @@ function inventory({ current, uses, window }: Observations): Omit<Stage, "title"
   return { isDone: true, text: `${plural(clientsAmong(uses), "client is", "clients are")} known.`, path: "/clients" };
 }
 
-function stagesOf(observed: Observations, retireBy: number | null): Stage[] {
+function stagesOf(observed: Grounds, retireBy: number | null): Stage[] {
   const { current, uses, findings, window } = observed;
   const served = current?.supportedVersions ?? [];
   const servesModern = served.some(isModern);
@@ -91,7 +91,7 @@ function stagesOf(observed: Observations, retireBy: number | null): Stage[] {
 
 export async function guideFor(gatewayId: string): Promise<Reply<typeof getGuide>> {
   const gateway = await findGateway(gatewayId);
-  const observed = await observe(gateway);
+  const observed = await groundsFor(gateway);
   const served = servedNow(observed);
   const versions = served.map((version) => {
     const { verdict, breaks, safeFrom } = verdictOf(
@@ -106,7 +106,7 @@ export async function guideFor(gatewayId: string): Promise<Reply<typeof getGuide
 export async function retirementOf(version: string): Promise<Reply<typeof getRetirement>> {
   const gateways = [];
   for (const gateway of await allGateways()) {
-    const observed = await observe(gateway);
+    const observed = await groundsFor(gateway);
     const served = servedNow(observed);
     if (served.includes(version))
       gateways.push({

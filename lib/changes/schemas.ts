@@ -24,6 +24,10 @@ const affected = named.extend({
 });
 export type Affected = z.infer<typeof affected>;
 
+const evidenceCell = z
+  .object({ client: z.int().optional(), build: z.string().optional(), version: z.string() })
+  .describe("Selects a cell of the matrix");
+
 const reason = z.object({
   key: z.string().describe("What a waiver names"),
   level: level.exclude(["safe"]),
@@ -34,6 +38,7 @@ const reason = z.object({
     .object({ client: z.int().optional(), version: z.string().optional() })
     .nullable()
     .describe("Selects its requests"),
+  evidence: evidenceCell.optional(),
 });
 export type Reason = z.infer<typeof reason>;
 
@@ -46,10 +51,13 @@ export const verdictSchema = z.object({
   breaks: z.array(affected).describe("Every client that uses a removed version and is not excused"),
   disrupted: z.array(affected).describe("Those of them that should recover by reconnecting"),
   moved: z.array(affected),
+  tested: z.array(affected.extend({ evidence: z.array(evidenceCell) })).describe("Excused by test evidence"),
   movesUp: z.array(named).describe("Clients that have asked for an added version"),
   mayBeOffered: z.array(named).describe("Clients that get counter-offers, and so may be offered an added version"),
   reasons: z.array(reason),
-  adjustments: z.array(z.string()).describe("Merges and settings without which the verdict might be worse"),
+  adjustments: z
+    .array(z.string())
+    .describe("Merges, settings and self-reported results without which the verdict might be worse"),
   safeFrom,
 });
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -132,6 +140,10 @@ export const changeSchema = z.object({
   applyAt: timestamp.nullable(),
   appliedAt: timestamp.nullable(),
   watch: watchSchema.nullable(),
+  probe: z
+    .object({ result: z.enum(["passed", "failed", "notRun"]), text: z.string(), runIds: z.array(z.int()) })
+    .nullable()
+    .describe("Of the endpoint, shortly after it was applied"),
   note: z.string().nullable().describe("Why it stopped, failed or was rejected"),
   alarm: z.array(z.string()).describe("Fields other than the version list that differed afterwards"),
   createdAt: timestamp,

@@ -3,6 +3,7 @@ import { prisma } from "@/lib/base/prisma";
 import { settings } from "@/lib/base/settings";
 import { exclusively, LOCKS } from "@/lib/base/sql";
 import { SECOND } from "@/lib/base/time";
+import { probeAfter } from "./after-probe";
 import { resolve, start } from "./apply";
 import { lookForDrift, reconcile } from "./drift";
 import type { ChangeState } from "./schemas";
@@ -21,7 +22,8 @@ async function step(gatewayKey: number): Promise<void> {
   if (applying) return resolve(applying).then(() => reconcile(gatewayKey));
 
   const gateway = await prisma().gateway.findUniqueOrThrow({ where: { key: gatewayKey } });
-  const isDue = (gateway.checkedAt?.getTime() ?? 0) <= Date.now() - settings().ERAWATCH_POLL_SECONDS * SECOND;
+  const aRoundAgo = Date.now() - settings().ERAWATCH_POLL_SECONDS * SECOND;
+  const isDue = (gateway.checkedAt?.getTime() ?? 0) <= aRoundAgo;
   if (isDue && gateway.driver === "agentcore") await lookForDrift(gateway);
   else if (isDue) await prisma().gateway.update({ where: { key: gatewayKey }, data: { checkedAt: new Date() } });
   await reconcile(gatewayKey);
@@ -31,7 +33,11 @@ async function step(gatewayKey: number): Promise<void> {
   const isBusy = watching !== null || (await inState("handedOver")) !== null;
   const next = await inState("scheduled", { applyAt: { lte: new Date() } });
   if (next && (next.isUndo || !isBusy)) await start(next);
-  else if (watching && isDue) await keepWatch(watching);
+  else if (watching && isDue) {
+    // Traffic follows a new list within seconds, so the probe waits one round.
+    if (!watching.probe && (watching.appliedAt?.getTime() ?? 0) <= aRoundAgo) await probeAfter(watching);
+    await keepWatch(watching);
+  }
 }
 
 /** Takes a gateway's changes one step further. Each step starts from what is stored, so any may follow a crash. */

@@ -1,4 +1,4 @@
-import { stringify } from "csv-stringify/browser/esm/sync";
+import { csvFile } from "@/lib/base/csv-output";
 import { formatDay } from "@/lib/base/format";
 import type { Affected, Verdict } from "./schemas";
 
@@ -9,24 +9,28 @@ export interface Task extends Affected {
 export const tasksIn = (gateways: (Verdict & { id: string })[]): Task[] =>
   gateways.flatMap(({ id, breaks }) => breaks.map((client) => ({ ...client, gateway: id })));
 
-/** Names come from strangers, so a cell that a spreadsheet would run as a formula is escaped. */
-export function worklistCsv(tasks: Task[]): string {
-  const rows = tasks.map((task) => ({
-    Owner: task.owner,
-    Client: task.name,
-    Caller: task.caller,
-    Gateway: task.gateway,
-    Version: task.versions.join(" "),
-    Builds: task.builds.join(" "),
-    "Last use (UTC)": task.lastUsedAt,
-    "What to do": task.mustDo,
-    "Safe at the earliest": task.safeFrom && formatDay(task.safeFrom),
-  }));
-  return stringify(rows, {
-    header: true,
-    bom: true,
-    escape_formulas: true,
-    record_delimiter: "windows",
-    quoted_match: /[\r\n]/,
-  });
-}
+export const worklistCsv = (tasks: Task[]): string =>
+  csvFile(
+    [
+      "Owner",
+      "Client",
+      "Caller",
+      "Gateway",
+      "Version",
+      "Builds",
+      "Last use (UTC)",
+      "What to do",
+      "Safe at the earliest",
+    ],
+    tasks.map((task) => [
+      task.owner,
+      task.name,
+      task.caller,
+      task.gateway,
+      task.versions.join(" "),
+      task.builds.join(" "),
+      task.lastUsedAt,
+      task.mustDo,
+      task.safeFrom && formatDay(task.safeFrom),
+    ]),
+  );

@@ -1,10 +1,5 @@
 import type { Command } from "commander";
-import { commaSeparated, gatewayId, number, repeated } from "./arguments";
-
-const onGateway = (command: Command): Command =>
-  command
-    .argument("[gateway]", "needed only if there are several", gatewayId)
-    .option("--json", "print the result as JSON");
+import { commaSeparated, number, onGateway, repeated } from "./arguments";
 
 const onChange = (command: Command): Command =>
   command.argument("<change>", "the change's number", number).option("--json", "print the change as JSON");

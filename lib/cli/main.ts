@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { isRefusal } from "@/lib/base/errors";
 import { gatewayId, number } from "./arguments";
 import { addChangeCommands } from "./change-commands";
+import { addEvidenceCommands } from "./evidence-commands";
 import { printJson } from "./output";
 
 /** Apart from the statuses that tell a result, so that a pipeline never takes an error for a verdict. */
@@ -15,7 +16,7 @@ const program = new Command("erawatch")
   .addHelpText(
     "after",
     `
-Commands other than serve, demo and simulate talk to the Erawatch on this machine, or to ERAWATCH_URL with ERAWATCH_TOKEN.`,
+Commands other than serve, demo, simulate and verify talk to the Erawatch on this machine, or to ERAWATCH_URL with ERAWATCH_TOKEN.`,
   );
 
 // Each command loads only when it runs, which keeps the others quick to start.
@@ -68,6 +69,7 @@ program
   .action(async (gateway, options) => (await import("./report")).reportCommand(gateway, options));
 
 addChangeCommands(program);
+addEvidenceCommands(program);
 
 program
   .command("demo")

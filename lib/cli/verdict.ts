@@ -45,6 +45,7 @@ export function printVerdict(verdict: Verdict): void {
   const groups = {
     "Should recover by reconnecting": verdict.disrupted,
     "Have moved": verdict.moved,
+    "Excused by test evidence": verdict.tested,
     "Will move up": verdict.movesUp,
     "May be offered it unasked": verdict.mayBeOffered,
   };

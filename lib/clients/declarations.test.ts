@@ -15,7 +15,7 @@ test.each([
 });
 
 test.each([
-  ["owner,sdk\nFinance,Go\n", /No header row with a name column/],
+  ["owner,sdk\nFinance,Go\n", /No header row was found. The columns are: name/],
   ["name,owner\na,Finance\n,Sales\n", /Line 3, name: is empty/],
   ["name,owner\nYear, end,Finance\n", /Line 2 has more cells/],
   ['name,owner\n"open,Finance\n', /not valid CSV/],

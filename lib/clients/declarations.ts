@@ -1,12 +1,9 @@
-import { parse } from "csv-parse/sync";
 import { type Actor, audited } from "@/lib/audit/chain";
 import { DONE, type Parsed, type Reply } from "@/lib/base/contract";
-import { findCsvHeader, headingOf } from "@/lib/base/csv-header";
-import { messageOf, Refusal } from "@/lib/base/errors";
-import { lock, prisma, type Transaction } from "@/lib/base/prisma";
-import { LOCKS } from "@/lib/base/sql";
-import { unwrapName } from "@/lib/protocol/client-names";
-import { identityFor, newClientFor } from "./identity";
+import { readCsv } from "@/lib/base/csv";
+import { Refusal } from "@/lib/base/errors";
+import { prisma } from "@/lib/base/prisma";
+import { identityOf } from "./named";
 import {
   type DeclaredClient,
   type declareClients,
@@ -23,71 +20,13 @@ const HEADINGS: Record<keyof DeclaredClient, RegExp> = {
   cadence: /^(how[ _-]?often|cadence|frequency)$/,
 };
 
-export function readDeclarationsCsv(text: string): DeclaredClient[] {
-  const header = findCsvHeader(text, HEADINGS.name);
-  if (!header)
-    throw new Refusal(
-      "unreadable",
-      "No header row with a name column was found. The columns are: name, caller, owner, SDK, how often.",
-    );
-  let rows: { record: string[]; info: { lines: number } }[];
-  try {
-    const options = {
-      bom: true,
-      trim: true,
-      relax_column_count: true,
-      relax_quotes: true,
-      skip_records_with_empty_values: true,
-      info: true,
-    };
-    rows = parse(text, {
-      ...options,
-      delimiter: header.delimiter,
-      from_line: header.line,
-      record_delimiter: ["\r\n", "\n", "\r"],
-    }) as unknown as typeof rows;
-  } catch (error) {
-    throw new Refusal("unreadable", `This is not valid CSV. ${messageOf(error)}`);
-  }
-
-  const headings = rows.shift()?.record.map(headingOf) ?? [];
-  const columns = Object.entries(HEADINGS).map(
-    ([field, pattern]) => [field, headings.findIndex((heading) => pattern.test(heading))] as const,
-  );
-  if (rows.length > MAX_DECLARED_AT_ONCE)
-    throw new Refusal("tooLarge", `Declare at most ${MAX_DECLARED_AT_ONCE} clients at once.`);
-  return rows
-    .filter(({ record }) => record.map(headingOf).join() !== headings.join())
-    .map(({ record, info }) => {
-      if (record.slice(headings.length).some(Boolean))
-        throw new Refusal(
-          "invalid",
-          `Line ${info.lines} has more cells than the header. Quote cells that hold the separator.`,
-        );
-      const parsed = declaredClient.safeParse(
-        Object.fromEntries(columns.map(([field, column]) => [field, record[column] || undefined])),
-      );
-      if (parsed.success) return parsed.data;
-      const [issue] = parsed.error.issues;
-      throw new Refusal(
-        "invalid",
-        `Line ${info.lines}, ${issue?.path.join()}: ${issue?.code === "invalid_type" ? "is empty" : issue?.message}. Nothing was declared.`,
-      );
-    });
-}
-
-/** The client that this name's traffic belongs to, or will. */
-async function clientFor(tx: Transaction, { name: declared, caller = "" }: DeclaredClient): Promise<number> {
-  const { name } = unwrapName(declared);
-  const rules = await tx.identity.findMany({ where: { name, caller: { in: [caller, ""] } } });
-  const identity =
-    rules.find((rule) => rule.caller === caller) ?? identityFor({ name, caller }, rules[0]?.splitByCaller ?? false);
-  const known = rules.find((rule) => rule.caller === identity.caller);
-  return (
-    known?.clientId ??
-    (await tx.client.create({ data: { ...newClientFor(identity), identities: { create: identity } } })).id
-  );
-}
+export const readDeclarationsCsv = (text: string): DeclaredClient[] =>
+  readCsv(text, {
+    headings: HEADINGS,
+    columns: "name, caller, owner, SDK, how often",
+    row: declaredClient,
+    maxRows: MAX_DECLARED_AT_ONCE,
+  }).map(({ line: _, ...client }) => client);
 
 export function declare(
   actor: Actor,
@@ -96,12 +35,11 @@ export function declare(
   const all = [...clients, ...(csv === undefined ? [] : readDeclarationsCsv(csv))];
   if (all.length === 0) throw new Refusal("invalid", "There is no client to declare.");
   return audited(actor, async (tx, audit) => {
-    await lock(tx, LOCKS.clients);
     const gatewayKey = gatewayId ? (await tx.gateway.findUnique({ where: { id: gatewayId } }))?.key : null;
     if (gatewayKey === undefined) throw new Refusal("notFound", `There is no gateway ${gatewayId}.`);
     for (const declared of all) {
       const { caller = null, owner, sdk, cadence } = declared;
-      const subject = { clientId: await clientFor(tx, declared), caller, gatewayKey };
+      const subject = { clientId: (await identityOf(tx, declared)).clientId, caller, gatewayKey };
       await tx.declaration.deleteMany({ where: subject });
       await tx.declaration.create({ data: { ...subject, sdk, cadence } });
       if (owner) await tx.client.update({ where: { id: subject.clientId }, data: { owner } });

@@ -5,6 +5,8 @@ import { groupBy } from "@/lib/base/collections";
 import { type Contract, errorReply, lowestRoleFor } from "@/lib/base/contract";
 import * as changes from "@/lib/changes/schemas";
 import * as clients from "@/lib/clients/schemas";
+import * as evidence from "@/lib/evidence/schemas";
+import * as bundles from "@/lib/exports/schemas";
 import * as gateways from "@/lib/gateways/schemas";
 import * as ingest from "@/lib/ingest/schemas";
 import * as traffic from "@/lib/traffic/schemas";
@@ -17,6 +19,8 @@ export const CONTRACTS: { tag: string; name: string; declared: Contract }[] = Ob
   ingest,
   traffic,
   changes,
+  evidence,
+  bundles,
   gateways,
   clients,
   access,

@@ -61,6 +61,7 @@ test("every route refuses those without its permission, and nobody else", async 
   }
   expect(routes.filter((route) => !guarded.includes(route)).map(({ path }) => path)).toEqual([
     "/api/health",
+    "/api/v1/client-tests/mcp/{secret}",
     "/api/v1/invitations/accept",
   ]);
 });

@@ -9,6 +9,12 @@ const SHARED_NAMES: ReadonlySet<string> = new Set([
 
 export const isSharedName = (name: string): boolean => SHARED_NAMES.has(name);
 
+const DEFAULT_BUILDS: readonly string[] = ["0.0.0", "0.0.1", "0.1.0"];
+
+/** Whether a build string is a framework's constant, which stays the same when the program changes. */
+export const isDefaultBuild = (name: string, build: string): boolean =>
+  DEFAULT_BUILDS.includes(build) || isSharedName(name) || (name === "Q DEV CLI" && build === "1.0.0");
+
 /** mcp-remote opens a connection under this name, and drops it, just before the real one. */
 export const THROWAWAY_NAME = "mcp-remote-fallback-test";
 

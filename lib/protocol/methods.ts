@@ -1,6 +1,9 @@
+import { isModern } from "./versions";
+
 export const DISCOVER = "server/discover";
 export const INITIALIZE = "initialize";
 export const INITIALIZED = "notifications/initialized";
+export const LIST_TOOLS = "tools/list";
 export const CALL_TOOL = "tools/call";
 
 export const META = {
@@ -16,6 +19,19 @@ export const ERROR_CODES = {
   unsupportedVersion: -32022,
   unknownMethod: -32601,
 } as const;
+
+/** A refusal as AgentCore words it. */
+export const unsupportedVersion = (
+  requested: string,
+  supported: readonly string[],
+): { error: { code: number; message: string; data: Record<string, unknown> } } => ({
+  error: {
+    // AWS announced -32022, and has been seen to answer legacy requests with -32600.
+    code: isModern(requested) ? ERROR_CODES.unsupportedVersion : -32600,
+    message: `Unsupported protocol version: ${requested}`,
+    data: { requested, supported },
+  },
+});
 
 export const opensConnection = (method: string | undefined): boolean => method === DISCOVER || method === INITIALIZE;
 export const isNotification = (method: string): boolean => method.startsWith("notifications/");

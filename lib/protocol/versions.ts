@@ -45,3 +45,17 @@ export function listedAsServed(supported: readonly string[], version: string): b
   if (supported.includes(version)) return true;
   return isLegacy(version) && !supported.some(isLegacy) ? undefined : false;
 }
+
+export type Hue = "green" | "blue" | "amber" | "orange" | "purple" | "teal" | "pink" | "grey";
+
+const HUES: ReadonlyMap<string, Hue> = new Map([
+  ["2026-07-28", "green"],
+  ["2025-11-25", "blue"],
+  ["2025-06-18", "amber"],
+  ["2025-03-26", "orange"],
+  ["2024-11-05", "purple"],
+]);
+
+/** Each version has one colour everywhere, on screen and on paper. */
+export const hueOf = (version: string): Hue =>
+  HUES.get(version) ?? (isModern(version) ? "teal" : isDated(version) ? "pink" : "grey");

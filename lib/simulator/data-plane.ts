@@ -1,14 +1,12 @@
-import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import type { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { serveVersions } from "@/lib/evidence/client-test/serve-versions";
 import { versionsIn } from "@/lib/gateways/aws/configuration";
-import { messagesInBody } from "@/lib/ingest/formats/exchange";
-import { object } from "@/lib/ingest/formats/values";
+import { messagesInBody } from "@/lib/ingest/formats/bodies";
 import { usualLogGroup } from "@/lib/ingest/schemas";
-import { INITIALIZE, META } from "@/lib/protocol/methods";
-import { HEADERLESS_VERSION, isModern } from "@/lib/protocol/versions";
+import { HEADERLESS_VERSION } from "@/lib/protocol/versions";
 import { writeLog } from "./logs";
 import { AWS_SOURCES, type Call, RECORDS } from "./records";
-import { unsupportedVersion } from "./script";
 import type { State } from "./state";
 
 export const SIMULATED_TOOL = "catalog___search";
@@ -21,39 +19,19 @@ function identityIn(request: Request): Call["identity"] {
   return caller && tokenId ? { caller, tokenId } : undefined;
 }
 
-function newServer(supported: string[]): McpServer {
-  // The first legacy version is the one that a handshake is offered.
-  const server = new McpServer(
-    { name: "simulated-gateway", version: "1.0.0" },
-    { supportedProtocolVersions: supported.toReversed() },
-  );
+function addCatalogue(server: McpServer): void {
   server.registerTool(
     SIMULATED_TOOL,
     { description: "Searches a made-up catalogue", inputSchema: z.object({ query: z.string() }) },
-    ({ query }) => ({
-      content: [{ type: "text", text: `Nothing matches ${query}.` }],
-    }),
+    ({ query }) => ({ content: [{ type: "text", text: `Nothing matches ${query}.` }] }),
   );
-  return server;
 }
 
-/** As AgentCore does, it picks the version for each request from the header, and takes none to mean 2025-03-26. */
-function versionRefusal(request: Request, { method, params }: Call["message"], supported: string[]): Call["answer"] {
-  if (method === INITIALIZE)
-    return supported.every(isModern) ? unsupportedVersion(String(params?.protocolVersion), supported) : undefined;
-  const named = object(params?._meta)[META.version];
-  const version =
-    request.headers.get("mcp-protocol-version") ?? (typeof named === "string" ? named : HEADERLESS_VERSION);
-  return supported.includes(version) ? undefined : unsupportedVersion(version, supported);
-}
-
-async function answer(request: Request, message: Call["message"], supported: string[]): Promise<Response> {
-  const refuse = (status: number, refusal: Call["answer"]): Response =>
-    Response.json({ jsonrpc: "2.0", id: message.id ?? null, ...refusal }, { status });
-  if (!identityIn(request)) return refuse(401, { error: { code: -32001, message: "Invalid Bearer token" } });
-  const refusal = versionRefusal(request, message, supported);
-  if (refusal) return refuse(400, refusal);
-  return createMcpHandler(() => newServer(supported), { legacy: "stateless" }).fetch(request, { parsedBody: message });
+async function answer(request: Request, message: Call["message"], supportedVersions: string[]): Promise<Response> {
+  if (identityIn(request))
+    return serveVersions(request, message, { name: "simulated-gateway", supportedVersions, addTools: addCatalogue });
+  const error = { code: -32001, message: "Invalid Bearer token" };
+  return Response.json({ jsonrpc: "2.0", id: message.id ?? null, error }, { status: 401 });
 }
 
 /** Serves MCP with the official SDK, and logs each request as AWS's four sources would. */

@@ -1,10 +1,10 @@
 import { itemAt, sum } from "@/lib/base/collections";
 import { bucketsOf, DAY, HOUR, type Range, SECOND } from "@/lib/base/time";
-import { ERROR_CODES } from "@/lib/protocol/methods";
+import { ERROR_CODES, unsupportedVersion } from "@/lib/protocol/methods";
 import { FIRST_MODERN_VERSION as MODERN } from "@/lib/protocol/versions";
 import { PERSONAS, type Persona, type Release } from "./personas";
 import type { Call } from "./records";
-import { Script, unsupportedVersion } from "./script";
+import { Script } from "./script";
 
 export const LEGACY_VERSIONS: string[] = ["2025-03-26", "2025-06-18", "2025-11-25"];
 const NEWEST_LEGACY = "2025-11-25";

@@ -1,5 +1,5 @@
 import type { Json } from "@/lib/ingest/formats/values";
-import { CALL_TOOL, DISCOVER, ERROR_CODES, INITIALIZE, INITIALIZED, META } from "@/lib/protocol/methods";
+import { CALL_TOOL, DISCOVER, INITIALIZE, INITIALIZED, META } from "@/lib/protocol/methods";
 import { FIRST_MODERN_VERSION, isModern } from "@/lib/protocol/versions";
 import type { Call } from "./records";
 
@@ -7,15 +7,6 @@ export type Line = Pick<Call, "headers" | "message" | "status" | "answer">;
 
 /** Put in arguments, results and tokens, so that a test can look for it where none of them may be. */
 export const PRIVATE_TEXT = "private-text-never-stored";
-
-export const unsupportedVersion = (requested: string, supported: readonly string[]): NonNullable<Call["answer"]> => ({
-  error: {
-    // AWS announced -32022, and has been seen to answer legacy requests with -32600.
-    code: isModern(requested) ? ERROR_CODES.unsupportedVersion : -32600,
-    message: `Unsupported protocol version: ${requested}`,
-    data: { requested, supported },
-  },
-});
 
 export interface Speaker {
   name: string;

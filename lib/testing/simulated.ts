@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, vi } from "vitest";
 import { prisma } from "@/lib/base/prisma";
 import { pool } from "@/lib/base/sql";
 import { DAY, HOUR } from "@/lib/base/time";
@@ -73,12 +73,11 @@ export function withSimulator() {
 
     /** Does the worker's part until the change is in that state. */
     async until(gateway, change, state) {
-      await expect
-        .poll(() => tend(gateway.key).then(async () => (await world.read(change)).state), {
-          timeout: 30_000,
-          interval: 30,
-        })
-        .toBe(state);
+      const hasArrived = async () => {
+        await tend(gateway.key);
+        expect((await world.read(change)).state).toBe(state);
+      };
+      await vi.waitFor(hasArrived, { timeout: 30_000, interval: 30 });
       return world.read(change);
     },
 

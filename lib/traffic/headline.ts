@@ -11,6 +11,7 @@ export function headline({
   requests,
   workingCalls,
   clientCounts,
+  modernByEvidence = 0,
   coverage,
 }: Summary): [adoption: string, clients: string] {
   const total = sum(Object.values(workingCalls));
@@ -26,7 +27,8 @@ export function headline({
       "No source shows their headers or bodies.",
     ];
 
-  const { all, modern, downgrade, blocked } = clientCounts;
+  const { all, downgrade, blocked } = clientCounts;
+  const modern = clientCounts.modern - modernByEvidence;
   const share = `${unknown >= total / 100 ? "At least " : ""}${formatShare(modernCalls(workingCalls), total)}`;
   const moved = `${formatCount(modern)} of ${plural(all, "client")} ${modern === 1 ? "has" : "have"} moved`;
   const trouble = `, ${formatCount(downgrade)} downgraded, ${formatCount(blocked)} ${blocked === 1 ? "was" : "were"} blocked.`;

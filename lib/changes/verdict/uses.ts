@@ -43,7 +43,7 @@ export interface Standing {
   version: string;
   lastUsedAt: number;
   /** `rhythmUnknown`: it was replaced by another build, but was seen too briefly to tell whether it runs again. */
-  outcome: "moved" | "rhythmUnknown" | "breaks";
+  outcome: "moved" | "tested" | "rhythmUnknown" | "breaks";
   /** The caller has worked on a remaining version since. */
   hasSuccessor: boolean;
   /** This build has worked on a remaining version at some time. */
@@ -51,6 +51,8 @@ export interface Standing {
   /** How long it must leave the version alone. */
   quietNeeded: number;
 }
+
+export const isExcused = ({ outcome }: Standing): boolean => outcome === "moved" || outcome === "tested";
 
 class LatestWork {
   readonly byCallerAndBuild = new Map<string, number>();

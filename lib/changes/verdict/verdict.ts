@@ -9,11 +9,15 @@ import { FIRST_MODERN_VERSION, isDated, isModern } from "@/lib/protocol/versions
 import { diagnose } from "@/lib/traffic/reads/diagnose";
 import type { Affected, NamedClient, Reason, Verdict } from "../schemas";
 import { agesOutAt, doubtsOf, gapsOf } from "./doubts";
+import type { Grounds, TestedBuild } from "./grounds";
 import type { Observations } from "./observations";
-import { type Standing, standingsOf } from "./uses";
+import { unmetRequirements } from "./requirements";
+import { isExcused, type Standing, standingsOf } from "./uses";
 
 /** Traffic follows a new list within seconds; this leaves room for clocks. */
 const SWITCH_TAKES = 5 * MINUTE;
+
+const WORST_FIRST = ["breaks", "rhythmUnknown", "tested", "moved"] as const;
 
 /** What the gateway serves now. Traffic counts too: a list that is unknown or out of date must not hide a removal. */
 export function servedNow({ current, uses }: Observations): string[] {
@@ -36,6 +40,7 @@ const highest = (times: number[]): number => times.reduce((a, b) => Math.max(a, 
 
 function mustDo(standings: Standing[], remaining: string[], recentFindings: Observations["findings"]): string {
   if (standings.every(({ outcome }) => outcome === "moved")) return "Nothing.";
+  if (standings.every(isExcused)) return "Reconnect: each build has passed its tests on a remaining version.";
   if (standings.every(({ outcome }) => outcome !== "breaks")) return "Confirm that the old build no longer runs.";
   if (standings.every(({ hasSuccessor }) => hasSuccessor))
     return "Keep every replica on the new version. It has not left the old one alone for long enough.";
@@ -72,7 +77,7 @@ function affectedBy(observed: Observations, clientId: number, standings: Standin
     lastUsedAt: iso(lastUsedAt),
     recovers: standings.every(({ recovers }) => recovers),
     mustDo: mustDo(standings, remaining, recentFindings),
-    safeFrom: standings.some(({ outcome }) => outcome !== "moved") ? iso(highest(standings.map(settledAt))) : null,
+    safeFrom: standings.every(isExcused) ? null : iso(highest(standings.map(settledAt))),
   };
 }
 
@@ -92,17 +97,23 @@ function reasonOf(client: Affected, level: Reason["level"]): Reason {
   };
 }
 
-function adjustmentsOf(observed: Observations, moved: Affected[]): string[] {
+function adjustmentsOf(observed: Observations, excusedClients: Affected[], evidence: TestedBuild[]): string[] {
   const { mergedClientIds, quietHours, declared } = observed;
-  const excused = unique([...moved.map(({ id }) => id), ...declared.map(({ clientId }) => clientId)]).filter((id) =>
-    mergedClientIds.has(id),
+  const excused = unique([...excusedClients.map(({ id }) => id), ...declared.map(({ clientId }) => clientId)]).filter(
+    (id) => mergedClientIds.has(id),
   );
   const hiddenGaps = gapsOf(observed, DEFAULT_QUIET_HOURS).length - gapsOf(observed, quietHours).length;
   return [
     ...excused.map(
       (id) =>
-        `${clientTitle(named(observed, id))} is several clients that were merged, so one part's calls may be what excuses another.`,
+        `${clientTitle(named(observed, id))} is several clients that were merged, so one part's calls or tests may be what excuses another.`,
     ),
+    ...evidence
+      .filter(({ origin }) => origin === "selfReported")
+      .map(
+        ({ clientId, build, version }) =>
+          `${clientTitle(named(observed, clientId))} ${build} is excused by a self-reported pass on ${version}.`,
+      ),
     ...(hiddenGaps > 0
       ? [
           `Quiet of up to ${quietHours} hours is set to be no gap. At the default of ${DEFAULT_QUIET_HOURS}, there would be more gaps.`,
@@ -111,29 +122,46 @@ function adjustmentsOf(observed: Observations, moved: Affected[]): string[] {
   ];
 }
 
+/** Marks the standings that only a passing test excuses, and returns those tests. */
+function excuseByEvidence(standings: Standing[], passes: TestedBuild[]): TestedBuild[] {
+  const used = new Set<TestedBuild>();
+  for (const standing of standings) {
+    const pass = standing.outcome !== "moved" && passes.find(({ build }) => build === standing.build);
+    if (!pass) continue;
+    standing.outcome = "tested";
+    used.add(pass);
+  }
+  return [...used];
+}
+
 /** Who breaks if the gateway serves `list`. Pure: the screens, the API, the commands and the approval gate all use it. */
-export function verdictOf(observed: Observations, list: string[]): Verdict {
+export function verdictOf(observed: Grounds, list: string[]): Verdict {
   const { window, usesByClient, usage, findings } = observed;
   const { added, removed } = diffVersions(servedNow(observed), list);
-  const groups: Record<Standing["outcome"], Affected[]> = { breaks: [], rhythmUnknown: [], moved: [] };
+  const groups: Record<Standing["outcome"], Affected[]> = { breaks: [], rhythmUnknown: [], tested: [], moved: [] };
+  const excuses = new Map<number, TestedBuild[]>();
   for (const [clientId, uses] of usesByClient) {
     const standings = standingsOf(uses, named(observed, clientId).name !== UNIDENTIFIED, removed, list, window.to);
-    const worst = (["breaks", "rhythmUnknown", "moved"] as const).find((outcome) =>
-      standings.some((standing) => standing.outcome === outcome),
-    );
-    const unexcused = standings.filter(({ outcome }) => outcome !== "moved");
-    if (worst) groups[worst].push(affectedBy(observed, clientId, worst === "moved" ? standings : unexcused, list));
+    const passes = observed.tested.get(clientId)?.filter((cell) => cell.excuses && list.includes(cell.version)) ?? [];
+    const used = excuseByEvidence(standings, passes);
+    const worst = WORST_FIRST.find((outcome) => standings.some((standing) => standing.outcome === outcome));
+    if (!worst) continue;
+    if (used.length > 0) excuses.set(clientId, used);
+    const behindIt = standings.filter((standing) => standing.outcome === worst || !isExcused(standing));
+    groups[worst].push(affectedBy(observed, clientId, behindIt, list));
   }
   for (const group of Object.values(groups))
     group.sort((a, b) => b.lastUsedAt.localeCompare(a.lastUsedAt) || a.id - b.id);
 
+  const clientsOf = (cells: { clientId: number }[]): NamedClient[] =>
+    unique(cells.map(({ clientId }) => clientId)).map((id) => named(observed, id));
+  const movesUp = added.length > 0 ? clientsOf(usage.filter(({ kind }) => added.includes(kind.version))) : [];
   const reasons = [
     ...groups.breaks.map((client) => reasonOf(client, "unsafe")),
     ...groups.rhythmUnknown.map((client) => reasonOf(client, "unknown")),
     ...doubtsOf(observed, removed, list),
+    ...unmetRequirements(observed, list, added, [...Object.values(groups).flat(), ...movesUp]),
   ];
-  const clientsOf = (cells: { clientId: number }[]): NamedClient[] =>
-    unique(cells.map(({ clientId }) => clientId)).map((id) => named(observed, id));
   const times = reasons.map(({ safeFrom }) => safeFrom);
   return {
     verdict: reasons.some(({ level }) => level === "unsafe") ? "unsafe" : reasons.length > 0 ? "unknown" : "safe",
@@ -144,10 +172,14 @@ export function verdictOf(observed: Observations, list: string[]): Verdict {
     breaks: groups.breaks,
     disrupted: groups.breaks.filter(({ recovers }) => recovers),
     moved: groups.moved,
-    movesUp: added.length > 0 ? clientsOf(usage.filter(({ kind }) => added.includes(kind.version))) : [],
+    tested: groups.tested.map((client) => ({
+      ...client,
+      evidence: excuses.get(client.id)?.map(({ build, version }) => ({ client: client.id, build, version })) ?? [],
+    })),
+    movesUp,
     mayBeOffered: added.length > 0 ? clientsOf(findings.filter(({ kind }) => kind.cause === "counterOffer")) : [],
     reasons,
-    adjustments: adjustmentsOf(observed, groups.moved),
+    adjustments: adjustmentsOf(observed, [...groups.moved, ...groups.tested], [...excuses.values()].flat()),
     safeFrom: times.includes(null) ? null : (times.sort().at(-1) ?? null),
   };
 }

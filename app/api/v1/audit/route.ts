@@ -1,4 +1,4 @@
-import { listEntries } from "@/lib/audit/list";
+import { listEntries } from "@/lib/audit/read.sql";
 import { listAudit } from "@/lib/audit/schemas";
 import { route } from "@/lib/http/route";
 

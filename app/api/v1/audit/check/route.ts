@@ -1,4 +1,4 @@
-import { checkChain } from "@/lib/audit/chain";
+import { checkChain } from "@/lib/audit/read.sql";
 import { checkAudit } from "@/lib/audit/schemas";
 import { route } from "@/lib/http/route";
 

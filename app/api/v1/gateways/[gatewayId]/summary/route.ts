@@ -1,5 +1,5 @@
+import { summariseWithEvidence } from "@/lib/evidence/groups";
 import { route } from "@/lib/http/route";
-import { summarise } from "@/lib/traffic/reads/summary";
 import { getSummary } from "@/lib/traffic/schemas";
 
-export const GET = route(getSummary, ({ params, query }) => summarise(params.gatewayId, query));
+export const GET = route(getSummary, ({ params, query }) => summariseWithEvidence(params.gatewayId, query));

@@ -1,0 +1,13 @@
+/** Fit for any file system, and for a header. */
+export const safeFileName = (name: string): string => name.replace(/[^\w@.-]+/g, "-").replace(/^\.|\.$/g, "-");
+
+/** A file that a browser saves and never shows, whatever is in it. */
+export function download(body: BodyInit, name: string, type: string = "application/octet-stream"): Response {
+  return new Response(body, {
+    headers: {
+      "content-type": type,
+      "content-disposition": `attachment; filename="${safeFileName(name)}"`,
+      "cache-control": "no-store",
+    },
+  });
+}
