@@ -31,6 +31,7 @@ async function startProxy() {
        include "${import.meta.dirname}/nginx.conf";
        server {
          listen 127.0.0.1:${port};
+         location = / { return 204; }
          location /mcp {
            client_body_buffer_size 1m;
            access_log mcp.json erawatch;

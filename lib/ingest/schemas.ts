@@ -275,3 +275,21 @@ export const removeLogSource = contract({
   params: z.object({ sourceId: numericId }),
   response: done,
 });
+
+const delivery = z.object({
+  kind: z.enum(POLLED_KINDS),
+  state: z.enum(["on", "off", "unknown"]),
+  locations: z.array(z.string()).describe("Log groups and S3 prefixes that can be polled"),
+  note: z.string().nullable(),
+  commands: z.string().nullable().describe("For the AWS CLI, where it is not known to be on"),
+});
+export type Delivery = z.infer<typeof delivery>;
+
+export const listDeliveries = contract({
+  method: "GET",
+  path: "/api/v1/gateways/{gatewayId}/deliveries",
+  summary: "Ask AWS which of a connected gateway's logs are on, and where they go",
+  permission: "administer",
+  params: gatewayParams,
+  response: z.object({ deliveries: z.array(delivery) }),
+});

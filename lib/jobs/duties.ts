@@ -22,7 +22,7 @@ export const DUTIES: Duty[] = [
   {
     name: "Polling",
     due: () => keysOf("SELECT id AS key FROM log_source WHERE due_at <= $1 ORDER BY due_at", [new Date()]),
-    run: async (id) => (await import("@/lib/ingest/sources/cloudwatch")).poll(id),
+    run: async (id) => (await import("@/lib/ingest/sources/poll")).poll(id),
     isEager: true,
   },
   {

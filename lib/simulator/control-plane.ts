@@ -2,6 +2,7 @@ import { iso } from "@/lib/base/time";
 import { type RawGateway, READ_ONLY_FIELDS, versionsIn } from "@/lib/gateways/aws/configuration";
 import { AGENTCORE_VERSIONS } from "@/lib/gateways/schemas";
 import { usualLogGroup } from "@/lib/ingest/schemas";
+import { webAclArn } from "./deliveries";
 import { writeLog } from "./logs";
 import { ACCOUNT, AWS_SOURCES, gatewayArn, REGION } from "./records";
 import { awsError, type State } from "./state";
@@ -35,6 +36,7 @@ export function createGateway(
     protocolConfiguration: {
       mcp: { supportedVersions, searchType: "SEMANTIC", sessionConfiguration: { sessionTimeoutInSeconds: 3600 } },
     },
+    webAclArn: webAclArn(id),
     authorizerType: "CUSTOM_JWT",
     authorizerConfiguration: {
       customJWTAuthorizer: {

@@ -2,6 +2,7 @@ import { devNull } from "node:os";
 import { messageOf } from "@/lib/base/errors";
 import { addUnknownFields, controlPlane, createGateway } from "./control-plane";
 import { dataPlane } from "./data-plane";
+import { describeDeliveries } from "./deliveries";
 import { type Listening, listen } from "./listen";
 import { filterLogEvents } from "./logs";
 import { REGION } from "./records";
@@ -29,8 +30,9 @@ export async function startSimulator(port: number = 0): Promise<Simulator> {
 
   async function route(request: Request): Promise<Response> {
     const [, first = "", second] = new URL(request.url).pathname.split("/");
-    if (request.headers.get("x-amz-target") === "Logs_20140328.FilterLogEvents")
-      return filterLogEvents(state, await request.json());
+    const operation = request.headers.get("x-amz-target")?.split(".").at(-1);
+    if (operation === "FilterLogEvents") return filterLogEvents(state, await request.json());
+    if (operation) return describeDeliveries(state, operation, request);
     if (first === "gateways") return controlPlane(state, request, second);
     if (second === "mcp") return dataPlane(state, request, first);
     if (first !== "faults" || request.method !== "PUT")

@@ -1,6 +1,8 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { issueToken } from "@/lib/access/tokens";
-import { listen } from "@/lib/simulator/listen";
 import { newUser } from "./people";
 
 export async function ingestToken(gatewayId?) {
@@ -18,12 +20,18 @@ export const post = (handle, headers, body, query = "wait=true", params = {}) =>
   );
 
 /** Serves route handlers on loopback, for senders that speak HTTP themselves. */
-export const serveRoutes = (...handlers) =>
-  listen(0, (request) =>
-    handlers.find(({ contract }) => contract.path === new URL(request.url).pathname)(request, {
-      params: Promise.resolve({}),
-    }),
-  );
+export async function serveRoutes(...handlers) {
+  const server = createServer(async (incoming, outgoing) => {
+    const [path, query] = incoming.url.split("?");
+    const handle = handlers.find(({ contract }) => contract.path === path);
+    const response = await post(handle, incoming.headers, Readable.toWeb(incoming), query);
+    outgoing
+      .writeHead(response.status, Object.fromEntries(response.headers))
+      .end(Buffer.from(await response.arrayBuffer()));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { url: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
+}
 
 export const firehoseBody = (records, requestId = "delivery-1") =>
   JSON.stringify({

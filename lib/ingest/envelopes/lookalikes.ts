@@ -51,6 +51,7 @@ export function describeStranger(record: unknown): string {
     );
   }
   if (!isObject(record)) return `a JSON value that is not a record. ${WHAT_TO_BRING}`;
+  if ("interceptorFailed" in record) return "the interceptor's note of a request that it could not log.";
   if ("jsonrpc" in record) return "a bare JSON-RPC message, with no time or outcome. Wrap it in an exchange.";
   if ("log" in record && "isError" in record)
     return "only the body of an application log line. Export whole records (@message).";

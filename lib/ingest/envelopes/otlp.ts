@@ -12,7 +12,8 @@ const MAX_VALUE_DEPTH = 100;
 
 /** OTLP's AnyValue as plain JSON. */
 function plain(given: unknown, depth: number): unknown {
-  const { stringValue, intValue, boolValue, doubleValue, kvlistValue, arrayValue, bytesValue } = object(given);
+  // A copy, since a decoded message inherits a default for each field that it lacks.
+  const { stringValue, intValue, boolValue, doubleValue, kvlistValue, arrayValue, bytesValue } = { ...object(given) };
   if (depth > MAX_VALUE_DEPTH) return undefined;
   if (isObject(kvlistValue)) return attributesOf(kvlistValue.values, depth + 1);
   if (isObject(arrayValue)) return list(arrayValue.values).map((item) => plain(item, depth + 1));

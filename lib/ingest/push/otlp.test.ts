@@ -128,8 +128,8 @@ test.each([JsonLogExporter, ProtobufLogExporter])(
       provider.getLogger("test").emit({ body: i % 2 ? JSON.stringify(record) : JSON.parse(JSON.stringify(record)) });
     await provider.shutdown();
     expect(await gateway.summary()).toMatchObject({
-      requests: 4,
-      workingCalls: { [MODERN]: 2 },
+      requests: 2,
+      workingCalls: { [MODERN]: 1 },
       coverage: { caller: 1 },
     });
   },

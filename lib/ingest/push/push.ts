@@ -91,7 +91,7 @@ export async function receive(push: Push, batches: AsyncIterable<Batch> | Batch[
   const intended = rules.gateway ?? rules.onlyGateway;
   if (intended !== undefined) await keyOf(intended);
   for (const [gateway, key] of keys) await notePush(key, via, services.get(gateway) ?? [name ?? ""], receipt);
-  if (receipt.accepted > 0) await settle([...keys.values()], wait);
+  if (wait) await settle([...keys.values()]);
   return receipt;
 }
 

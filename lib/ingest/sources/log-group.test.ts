@@ -113,3 +113,13 @@ test("real MCP clients show up through all four log groups", async () => {
     coverage: { headers: 1, bodies: 1, outcome: 1, caller: 1 },
   });
 });
+
+test("a rejected record ends the range that is vouched for", async () => {
+  const source = await polled("spans", 2);
+  const [first, last] = [Date.now() - 47 * HOUR, Date.now() - 10 * HOUR];
+  source.log([...callAt(first), ...callAt(last)]);
+  writeLog(world.aws.state, source.logGroup, Date.now() - 33 * HOUR, { unreadable: source.gateway.id });
+  await source.requests();
+  const [before, after] = (await source.vouched()).sort((a, b) => a.from - b.from);
+  expect([before.from, before.to < Date.now() - 33 * HOUR, after.from]).toEqual([first, true, last]);
+});

@@ -1,25 +1,37 @@
 import { spawn } from "node:child_process";
+import { gzipSync } from "node:zlib";
+import {
+  CloudTrailClient,
+  CreateTrailCommand,
+  PutEventSelectorsCommand,
+  StartLoggingCommand,
+} from "@aws-sdk/client-cloudtrail";
 import {
   CloudWatchLogsClient,
   CreateLogGroupCommand,
   CreateLogStreamCommand,
   PutLogEventsCommand,
 } from "@aws-sdk/client-cloudwatch-logs";
+import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import getPort from "get-port";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { chunks } from "@/lib/base/collections";
 import { prisma } from "@/lib/base/prisma";
-import { HOUR, MINUTE } from "@/lib/base/time";
+import { pool } from "@/lib/base/sql";
+import { DAY, HOUR, iso, MINUTE } from "@/lib/base/time";
 import { DUTIES } from "@/lib/jobs/duties";
 import { history } from "@/lib/simulator/history";
-import { RECORDS, REGION } from "@/lib/simulator/records";
+import { ACCOUNT, gatewayArn, RECORDS, REGION } from "@/lib/simulator/records";
 import { pointAwsAt } from "@/lib/simulator/simulator";
-import { newGateway, play, script, TESTER, V1125, withWorker } from "@/lib/testing/kit";
+import { jsonLines, newGateway, play, script, TESTER, V1125, withWorker } from "@/lib/testing/kit";
 import { program } from "@/lib/testing/programs";
+import { vouchedRanges } from "@/lib/traffic/coverage.sql";
+import { findTrail } from "../deliveries/trails";
 import { logSourcesOf, startPolling } from "./log-sources";
 
 let moto;
 let logs;
+let s3;
 
 withWorker(DUTIES.filter(({ name }) => name !== "Tending changes"));
 
@@ -38,6 +50,7 @@ beforeAll(async () => {
   });
   process.env.ERAWATCH_POLL_SECONDS = "0.3";
   logs = new CloudWatchLogsClient({ region: REGION });
+  s3 = new S3Client({ region: REGION });
 });
 afterAll(() => moto.kill());
 
@@ -100,4 +113,96 @@ test("a missing group is reported, and read once it exists; a shared one yields 
     [gateway.id, "another"].flatMap((id) => play(script("app").call(V1125), { gateway: id, at: Date.now() - MINUTE })),
   );
   await expectRequests(gateway, 1);
+});
+
+async function bucketFor({ id }) {
+  await s3.send(new CreateBucketCommand({ Bucket: id, CreateBucketConfiguration: { LocationConstraint: REGION } }));
+  return (Key, Body) => s3.send(new PutObjectCommand({ Bucket: id, Key, Body }));
+}
+const dayFolder = (time) => iso(time).slice(0, 10).replaceAll("-", "/");
+const callAt = ({ id }, at) => play(script("app").call(V1125), { gateway: id, at });
+const statusOf = async ({ id }) => (await logSourcesOf(id))[0];
+
+test("a trail's bucket is backfilled, and objects that arrive late and out of order are read", async () => {
+  const gateway = await connectedGateway("arn:aws:iam::123456789012:role/erawatch-read");
+  const put = await bucketFor(gateway);
+  const deliver = (name, calls, folder = `CloudTrail/${REGION}`) =>
+    put(
+      `AWSLogs/${ACCOUNT}/${folder}/${dayFolder(calls[0].time)}/${name}.json.gz`,
+      gzipSync(JSON.stringify({ Records: calls.flatMap(RECORDS.cloudtrail) })),
+    );
+  const now = Date.now();
+  const calls = [...history({ gateway: gateway.id, from: now - 6 * DAY, to: now - HOUR, requests: 2000 })];
+  for (const [i, part] of chunks(calls, 100).entries()) await deliver(`m-${i}`, part);
+  await deliver("before-the-start", callAt(gateway, now - 20 * DAY));
+  await deliver("of-another-gateway", callAt({ id: "another" }, now - DAY));
+  await deliver("of-another-region", callAt(gateway, now - DAY), "CloudTrail/us-west-2");
+
+  await startPolling(TESTER, gateway.id, { kind: "cloudtrail", s3Url: `s3://${gateway.id}/AWSLogs/`, backfillDays: 7 });
+  await expectRequests(gateway, calls.length);
+  await expect
+    .poll(() => statusOf(gateway), { timeout: 50_000 })
+    .toMatchObject({ progress: 1, hasRecords: true, lastProblem: null });
+
+  await deliver("a-sorts-first", callAt(gateway, now - 20 * HOUR));
+  await expectRequests(gateway, calls.length + 1);
+  // Days late, it waits for the hourly sweep.
+  await deliver("a-days-late", callAt(gateway, now - 5 * DAY));
+  await vi.waitFor(
+    async () => {
+      await prisma().logSource.updateMany({ where: { gatewayKey: gateway.key }, data: { sweptAt: null } });
+      expect((await gateway.summary()).requests).toBe(calls.length + 2);
+    },
+    { timeout: 50_000, interval: 300 },
+  );
+  expect(await vouchedRanges(pool(), gateway.key, gateway.range)).toHaveLength(1);
+}, 120_000);
+
+test("a missing bucket is reported; without dated folders, a replaced object is read again and a foreign one is named", async () => {
+  const gateway = await connectedGateway(null);
+  await startPolling(TESTER, gateway.id, { kind: "application", s3Url: `s3://${gateway.id}`, backfillDays: 0.5 });
+  await expect.poll(async () => (await statusOf(gateway)).failure, { timeout: 20_000 }).toMatch(/NoSuchBucket/);
+
+  const put = await bucketFor(gateway);
+  const logAt = (at) => jsonLines(callAt(gateway, at).flatMap(RECORDS.application));
+  await put("exports/a b+c.log", logAt(Date.now() - HOUR));
+  await expectRequests(gateway, 1);
+  await put("exports/a b+c.log", logAt(Date.now() - MINUTE));
+  await expectRequests(gateway, 2);
+  await put("exports/logs.parquet", Buffer.concat([Buffer.from("PAR1"), Buffer.alloc(60)]));
+  await expect
+    .poll(() => statusOf(gateway), { timeout: 20_000 })
+    .toMatchObject({ failure: null, lastProblem: expect.stringMatching(/^exports.logs.parquet: .*PARQUET/) });
+});
+
+test("a trail counts once it logs this gateway's data events", async () => {
+  const gateway = await connectedGateway(null);
+  await bucketFor(gateway);
+  const trails = new CloudTrailClient({ region: REGION });
+  const subject = { id: gateway.id, arn: gatewayArn(gateway.id), account: ACCOUNT, region: REGION, roleArn: null };
+  const select = (...more) =>
+    trails.send(
+      new PutEventSelectorsCommand({
+        TrailName: "trail",
+        AdvancedEventSelectors: [
+          {
+            FieldSelectors: [
+              { Field: "eventCategory", Equals: ["Data"] },
+              { Field: "resources.type", Equals: ["AWS::BedrockAgentCore::Gateway"] },
+              ...more,
+            ],
+          },
+        ],
+      }),
+    );
+  await trails.send(new CreateTrailCommand({ Name: "trail", S3BucketName: gateway.id, S3KeyPrefix: "audit" }));
+  await trails.send(new StartLoggingCommand({ Name: "trail" }));
+  expect((await findTrail(subject)).state).toBe("off");
+  await select({ Field: "resources.ARN", EndsWith: [":gateway/another"] });
+  expect((await findTrail(subject)).state).toBe("off");
+  await select({ Field: "resources.ARN", EndsWith: [`:gateway/${gateway.id}`] });
+  expect(await findTrail(subject)).toEqual({
+    state: "on",
+    locations: [`s3://${gateway.id}/audit/AWSLogs/${ACCOUNT}/CloudTrail/${REGION}/`],
+  });
 });
