@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useRead, useWrite } from "@/components/api/hooks";
 import { ConnectAws } from "@/components/gateways/connect-aws";
 import { useView } from "@/components/gateways/gateway-context";
@@ -6,65 +6,20 @@ import { useMay } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
-import { Field, Form, Input, Select } from "@/components/ui/form";
+import { Form } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Mono } from "@/components/ui/text";
 import { SECOND } from "@/lib/base/time";
-import {
-  addLogSource,
-  type LogSourceStatus,
-  listLogSources,
-  POLLED_KINDS,
-  removeLogSource,
-  usualLogGroup,
-} from "@/lib/ingest/schemas";
+import { type LogSourceStatus, listLogSources, removeLogSource } from "@/lib/ingest/schemas";
 import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
-
-function AddForm({ close }: { close(): void }): ReactNode {
-  const { params } = useView();
-  const write = useWrite(addLogSource);
-  const [kind, setKind] = useState<LogSourceStatus["kind"]>("cloudtrail");
-  return (
-    <Form
-      write={write}
-      submit="Start polling"
-      onSubmit={({ text }) =>
-        write.mutate(
-          { params, body: { kind, logGroup: text("logGroup"), backfillDays: Number(text("days")) } },
-          { onSuccess: close },
-        )
-      }
-    >
-      <Field label="Kind">
-        <Select value={kind} onChange={({ target }) => setKind(target.value as typeof kind)}>
-          {POLLED_KINDS.map((each) => (
-            <option key={each} value={each}>
-              {SOURCE_KINDS[each].title}
-            </option>
-          ))}
-        </Select>
-      </Field>
-      <Field label="Log group" hint="Yours may be named otherwise.">
-        <Input key={kind} name="logGroup" required defaultValue={usualLogGroup(kind, params.gatewayId)} />
-      </Field>
-      <Field label="Days to read back" hint="A verdict looks at 35.">
-        <Input name="days" type="number" required min={0} max={400} defaultValue={35} />
-      </Field>
-    </Form>
-  );
-}
+import { StartPolling } from "./start-polling";
 
 function Stop({ source }: { source: LogSourceStatus }): ReactNode {
   const write = useWrite(removeLogSource);
   if (!useMay("administer")) return null;
   return (
-    <DialogButton
-      label="Stop"
-      look="ghost"
-      title="Stop polling this log group?"
-      description="What has been read stays."
-    >
+    <DialogButton label="Stop" look="ghost" title="Stop polling this source?" description="What has been read stays.">
       {() => (
         <Form
           write={write}
@@ -101,7 +56,7 @@ function Status({ failure, progress, hasRecords, kind, lastProblem }: LogSourceS
 
 const COLUMNS: Column<LogSourceStatus>[] = [
   { title: "Kind", className: "whitespace-nowrap font-medium", cell: ({ kind }) => SOURCE_KINDS[kind].title },
-  { title: "Log group", className: "break-all", cell: ({ location }) => <Mono>{location}</Mono> },
+  { title: "Log group or S3 prefix", className: "break-all", cell: ({ location }) => <Mono>{location}</Mono> },
   { title: "Status", className: "max-w-md", cell: Status },
   { title: "Read up to", numeric: true, cell: ({ readUntil }) => <Ago time={readUntil} /> },
   { title: "Actions", numeric: true, cell: (source) => <Stop source={source} /> },
@@ -111,21 +66,13 @@ export function LogSourcesCard(): ReactNode {
   const { params, gateway } = useView();
   const isConnected = gateway.driver === "agentcore";
   const sources = useRead(listLogSources, { params }, { refetchInterval: isConnected ? 3 * SECOND : undefined });
-  const add = (
-    <DialogButton
-      label="Add a log group"
-      title="Poll a log group"
-      description="It needs the permission logs:FilterLogEvents on that group."
-    >
-      {(close) => <AddForm close={close} />}
-    </DialogButton>
-  );
-  const actions = useMay("administer") && (isConnected ? add : <ConnectAws gateway={gateway} />);
+  const actions =
+    useMay("administer") && (isConnected ? <StartPolling label="Add a source" /> : <ConnectAws gateway={gateway} />);
   if (!isConnected)
     return (
       <Card
-        title="CloudWatch Logs"
-        hint="Connect the gateway to AWS, and Erawatch reads its log groups by itself"
+        title="Polled from AWS"
+        hint="Connect the gateway to AWS, and Erawatch finds its logs and reads them from CloudWatch or S3"
         actions={actions}
         flush
       >
@@ -133,15 +80,15 @@ export function LogSourcesCard(): ReactNode {
       </Card>
     );
   return (
-    <Card title="CloudWatch Logs" hint="Polled continuously" actions={actions} flush>
+    <Card title="Polled from AWS" hint="CloudWatch log groups and S3 prefixes" actions={actions} flush>
       <Loaded query={sources}>
         {({ logSources }) => (
           <Table
-            label="Log groups"
+            label="Polled sources"
             columns={COLUMNS}
             rows={logSources}
             keyOf={({ id }) => id}
-            empty={<Empty title="No log group is polled">Start with CloudTrail's, and add WAF's.</Empty>}
+            empty={<Empty title="Nothing is polled">Start with CloudTrail, and add WAF logs.</Empty>}
           />
         )}
       </Loaded>

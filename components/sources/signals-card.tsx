@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useView } from "@/components/gateways/gateway-context";
 import { Card } from "@/components/ui/card";
-import { Notice } from "@/components/ui/states";
+import { Empty, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";
@@ -69,23 +69,35 @@ const COLUMNS: Column<Source>[] = [
   { title: "Latest", numeric: true, cell: ({ lastAt }) => (lastAt ? <Ago time={lastAt} /> : <Muted>–</Muted>) },
 ];
 
+function Unjoined({ name, ignored, joined }: Source): ReactNode {
+  if (ignored === 0) return null;
+  return (
+    <Notice tone={ignored > joined ? "warn" : "info"}>
+      <span className="font-medium">{SOURCE_KINDS[name].title}:</span> {plural(ignored, "record")} joined no request by
+      id, while other sources had traffic. They are left out, so that nothing counts twice.
+      {joined === 0 && " None joins at all, so what only this source sees stays invisible."}
+    </Notice>
+  );
+}
+
 export function SignalsCard({ sources, gaps }: Sources): ReactNode {
   const { quietHours } = useView().gateway;
-  const waf = sources.find(({ name }) => name === "waf");
+  const seen = sources.filter(({ lastAt }) => lastAt !== null);
   return (
     <>
       <Card title="Freshness and coverage" hint="Records of one request are joined by its id" flush>
-        <Table label="Sources" columns={COLUMNS} rows={sources} keyOf={({ name }) => name} empty={null} />
+        <Table
+          label="Sources"
+          columns={COLUMNS}
+          rows={seen}
+          keyOf={({ name }) => name}
+          empty={<Empty title="No records in this range">Upload logs, poll them from AWS, or have them pushed.</Empty>}
+        />
       </Card>
-      {waf && waf.ignored > 0 && (
-        <Notice tone={waf.ignored > waf.joined ? "warn" : "info"}>
-          {plural(waf.ignored, "WAF record")} joined no request by id, while other sources had traffic. They are left
-          out, so that nothing counts twice.
-          {waf.joined === 0 &&
-            " None joins at all: this gateway's WAF request ids seem to differ from its own, so version headers stay invisible."}
-        </Notice>
-      )}
-      {gaps.length > 0 && (
+      {seen.map((source) => (
+        <Unjoined key={source.name} {...source} />
+      ))}
+      {gaps.length > 0 && seen.length > 0 && (
         <Notice tone="warn">
           <p>
             <span className="font-medium">

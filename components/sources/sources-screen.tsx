@@ -8,25 +8,31 @@ import { BlindSpots } from "@/components/traffic/blind-spots";
 import { Page } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
 import { getSources } from "@/lib/traffic/schemas";
+import { AccessLogsCard } from "./access-logs-card";
+import { DeliveriesCard } from "./deliveries-card";
 import { LogSourcesCard } from "./log-sources-card";
+import { PushCard } from "./push-card";
 import { SignalsCard } from "./signals-card";
 import { Uploader } from "./uploader";
 import { UploadsCard } from "./uploads-card";
 
 export function SourcesScreen(): ReactNode {
-  const { params, query } = useView();
+  const { params, query, gateway } = useView();
   return (
     <Page title="Sources" actions={<RangePicker />}>
-      <Uploader gateway={params.gatewayId} />
-      <LogSourcesCard />
-      <Loaded query={useRead(getSources, { params, query })} height={340}>
+      <Loaded query={useRead(getSources, { params, query })} height={200}>
         {(data) => (
           <>
             <SignalsCard {...data} />
-            <BlindSpots coverage={data.coverage} />
+            {data.sources.some(({ requests }) => requests > 0) && <BlindSpots coverage={data.coverage} />}
           </>
         )}
       </Loaded>
+      <Uploader gateway={params.gatewayId} />
+      <LogSourcesCard />
+      {gateway.driver === "agentcore" && <DeliveriesCard />}
+      <PushCard />
+      <AccessLogsCard />
       <UploadsCard />
     </Page>
   );

@@ -97,8 +97,8 @@ export function Uploader({ gateway }: { gateway?: string }): ReactNode {
         <Upload className="size-5 text-muted" />
         <span className="font-medium">Drop log files here</span>
         <span className="max-w-xl text-muted">
-          Application logs, aws/spans, CloudTrail or WAF logs, just as AWS exported them: JSON, text or CSV, gzipped or
-          not.
+          Application logs, spans, CloudTrail, WAF or access logs, just as they were exported: JSON, text or CSV,
+          gzipped or not.
         </span>
         <span className={buttonClass()}>Choose files</span>
         <input

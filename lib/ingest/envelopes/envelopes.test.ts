@@ -53,6 +53,7 @@ const ENVELOPES = {
   "CSV from a spreadsheet": `\uFEFFGateway export;\r\n;\r\n@Message;@Timestamp\r\n${each((line) => `${quoted(line)};01/02/2027 00:00`, "\r\n;\r\n")}\r\n`,
   "tab-separated": `timestamp\tmessage\n${each((line) => `${START}\t${line}`)}`,
   "CSV with indented cells": `@message\n${records.map((record) => quoted(pretty(record))).join("\n")}`,
+  "a container's log": jsonLines(lines.map((line) => ({ log: `${line}\n`, stream: "stdout", time: stamp }))),
   "CloudTrail file": gzipSync(JSON.stringify({ Records: records })),
   "gzip members, gzipped again": gzipSync(
     Buffer.concat([lines.slice(0, 4), lines.slice(4)].map((part) => gzipSync(subscription(part)))),

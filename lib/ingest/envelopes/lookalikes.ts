@@ -57,6 +57,8 @@ export function describeStranger(record: unknown): string {
     return "only the body of an application log line. Export whole records (@message).";
   if (isObject(record.ai) && "mcp" in record.ai)
     return "only the ai part of a Kong record, with no time or status. Bring the log plugin's whole records.";
+  const message = record["@message"] ?? ("timestamp" in record ? record.message : undefined);
+  if (typeof message === "string") return describeStranger(message);
   if ("@timestamp" in record || "@ptr" in record)
     return "a Logs Insights result without @message. Add @message to the query's fields.";
   return "JSON of another kind. If it is an access log, name its gateway and save a field mapping on that gateway's Sources page.";

@@ -1,7 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import { isObject, type Json, object } from "../formats/values";
 import { MAX_EXPANSION, MAX_LAYERS, MAX_NESTING, MAX_RECORD_BYTES } from "../limits";
-import { readAgentgatewayLine } from "./agentgateway-text";
+import { AGENTGATEWAY_LINE, readAgentgatewayLine } from "./agentgateway-text";
 import { isGzip } from "./decompress";
 import { Framer, LIST_KEYS, OVERSIZED } from "./framer";
 import { matchLogLine } from "./log-line";
@@ -13,7 +13,8 @@ export const TOO_LARGE = "It is larger than 16 MiB.";
 /** What AWS itself writes to test a destination, and around each run of a Lambda function. */
 const AWS_OWN_LINE =
   /^(CWL CONTROL MESSAGE|Permission Check Successful|Permissions are set correctly)|^.{0,200}\b((START|END|REPORT) RequestId:|INIT_(START|REPORT) )/;
-const MESSAGE_KEYS = ["message", "@message", "CloudTrailEvent"] as const;
+/** Docker and Fluent Bit put a line under `log`. */
+const MESSAGE_KEYS = ["message", "@message", "CloudTrailEvent", "log"] as const;
 const BASE64_GZIP = /^H4sI[\w+/=]+$/;
 
 function isTooDeep(value: unknown): boolean {
@@ -70,6 +71,12 @@ export function unwrapText(text: string, sink: RecordSink, layer: number = 0, is
   else sink.stranger(text);
 }
 
+/** Many logs have a `message` of their own, which is a few words and no record. */
+const mayBeRecord = (message: unknown): boolean =>
+  typeof message === "string"
+    ? message.includes("{") || [BASE64_GZIP, AWS_OWN_LINE, AGENTGATEWAY_LINE].some((start) => start.test(message))
+    : isObject(message);
+
 /** A row of `get-query-results`, or of `--query 'events[*].[timestamp,message]'`, is one record. */
 function rowAsRecord(row: unknown[]): Json | undefined {
   if (row.length > 0 && row.every((cell) => isObject(cell) && "field" in cell)) {
@@ -93,9 +100,7 @@ export function unwrap(value: unknown, sink: RecordSink, layer: number): void {
   const format = sink.formatOf(value);
   if (format) return sink.known(value, format);
   if (isOtlpExport(value)) return unwrapOtlp(value, sink, (content) => unwrap(content, sink, layer + 1));
-  const inner = MESSAGE_KEYS.map((key) => value[key]).find(
-    (message) => typeof message === "string" || isObject(message),
-  );
+  const inner = MESSAGE_KEYS.map((key) => value[key]).find(mayBeRecord);
   if (inner !== undefined) return unwrap(inner, sink, typeof inner === "string" ? layer : layer + 1);
   const items = [...LIST_KEYS, "records"].map((key) => value[key]).find(Array.isArray);
   if (items) {

@@ -8,7 +8,7 @@ import type { Kinds } from "../rollups/dimensions";
 import { readCells } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
 import type { getSources, Summary } from "../schemas";
-import { SIGNALS, SOURCE_KINDS, SOURCE_NAMES, type SourceName, shows, sourcesIn } from "../source-kinds";
+import { SIGNALS, type Signal, SOURCE_KINDS, SOURCE_NAMES, type SourceName, shows, sourcesIn } from "../source-kinds";
 import { latest } from "./figures";
 import { type Filter, scopeOf } from "./scope";
 
@@ -16,6 +16,10 @@ type SourceCell = Cell<Kinds["source"]>;
 
 const total = (cells: SourceCell[]): number => sum(cells.map(({ count }) => count));
 const has = (cell: SourceCell, name: SourceName): boolean => (cell.kind.sources & SOURCE_KINDS[name].bit) !== 0;
+
+/** What a request with one source shows, that source has seen. */
+const showsAlone = ({ kind }: SourceCell, signal: Signal): boolean =>
+  sourcesIn(kind.sources).length === 1 && (signal === "caller" ? kind.hasCaller : shows(kind.sources, signal));
 
 export function coverageOf(cells: SourceCell[]): Summary["coverage"] {
   const counted = cells.filter(({ kind }) => !kind.ignored);
@@ -40,6 +44,9 @@ export async function sources(gatewayId: string, filter: Filter): Promise<Reply<
       const last = latest(own);
       return {
         name,
+        sees: SIGNALS.filter(
+          (signal) => SOURCE_KINDS[name].sees.includes(signal) || own.some((cell) => showsAlone(cell, signal)),
+        ),
         requests: total(counted),
         joined: total(counted.filter(({ kind }) => sourcesIn(kind.sources).length > 1)),
         ignored: total(own) - total(counted),

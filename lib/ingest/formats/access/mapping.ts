@@ -28,6 +28,7 @@ export const MAPPED_FIELDS = {
   skipIf: "Skip lines that have",
 } as const;
 export type MappedField = keyof typeof MAPPED_FIELDS;
+export const MAPPED_FIELD_NAMES = Object.keys(MAPPED_FIELDS) as MappedField[];
 
 /** Where each field stands in a line: a key, or keys joined by dots. `a|b` takes the first that has a value. */
 export type FieldMapping = Record<"time" | "status", string> & Partial<Record<MappedField, string>>;
