@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { PRIVATE_TEXT, unsupportedVersion } from "@/lib/simulator/script";
+import { unsupportedVersion } from "@/lib/protocol/methods";
+import { PRIVATE_TEXT } from "@/lib/simulator/script";
 import { LEGACY, MODERN, newGateway, play, script, V0326, V1125, withWorker } from "@/lib/testing/kit";
 import { program } from "@/lib/testing/programs";
 

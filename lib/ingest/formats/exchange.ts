@@ -75,4 +75,3 @@ export const interceptor: Format = {
     return reading;
   },
 };
-export { messagesInBody } from "./bodies";

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { unsupportedVersion } from "@/lib/protocol/methods";
 import { gatewayArn, RECORDS } from "@/lib/simulator/records";
-import { PRIVATE_TEXT, unsupportedVersion } from "@/lib/simulator/script";
+import { PRIVATE_TEXT } from "@/lib/simulator/script";
 import {
   jsonLines,
   LEGACY,
