@@ -2,6 +2,8 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { ClientLink } from "@/components/clients/client-link";
+import { CellLink } from "@/components/evidence/cell-link";
+import { StatusBadge } from "@/components/evidence/status";
 import { Card, Fact, Facts } from "@/components/ui/card";
 import { Loaded } from "@/components/ui/states";
 import { Ago, CodeBlock, Muted } from "@/components/ui/text";
@@ -62,6 +64,19 @@ export function WatchCard({ change: { watch, appliedAt, criteria } }: { change: 
           </Fact>
         </Facts>
       )}
+    </Card>
+  );
+}
+
+export function ProbeCard({ change: { probe, after } }: { change: Change }): ReactNode {
+  if (!probe) return null;
+  const { result, text } = probe;
+  return (
+    <Card title="Probe" hint="What the endpoint did shortly after the change">
+      <p className="break-words">
+        <StatusBadge status={result === "notRun" ? "skipped" : result} /> {text}{" "}
+        {result !== "notRun" && <CellLink cell={{ version: after.at(-1) ?? "" }}>Evidence</CellLink>}
+      </p>
     </Card>
   );
 }

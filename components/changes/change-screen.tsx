@@ -4,6 +4,8 @@ import { useQueryClient } from "@tanstack/react-query";
 import { redirect, useParams } from "next/navigation";
 import { type ReactNode, use, useEffect, useState } from "react";
 import { useRead, useWrite } from "@/components/api/hooks";
+import { ExportButton } from "@/components/audit/export-button";
+import { TestClientButton } from "@/components/evidence/test-client-button";
 import { useView } from "@/components/gateways/gateway-context";
 import { gatewayHref } from "@/components/gateways/href";
 import { useMay, ViewerContext } from "@/components/shell/viewer";
@@ -25,7 +27,7 @@ import {
 import { isSameList } from "@/lib/gateways/version-diff";
 import { alarmInWords } from "./alarms";
 import { StateBadges } from "./badges";
-import { InstructionsCard, ProposalCard, TimelineCard, WatchCard } from "./change-cards";
+import { InstructionsCard, ProbeCard, ProposalCard, TimelineCard, WatchCard } from "./change-cards";
 import { ProposalForm } from "./proposal-form";
 import { ApplyButton, CancelButton, ReviewActions } from "./review-actions";
 import { RollbackButton } from "./rollback";
@@ -87,6 +89,7 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
   const actions = (
     <>
       {mayManage && isOpen && <CancelButton change={change} />}
+      {isOpen ? mayManage && <TestClientButton list={change.after} /> : <ExportButton changeId={change.id} />}
       {mayManage && isOpen && <Button onClick={onEdit}>Edit</Button>}
       {state === "proposed" && review.data && <ReviewActions change={change} review={review.data} />}
       {mayManage && (state === "approved" || state === "scheduled") && <ApplyButton change={change} />}
@@ -108,6 +111,7 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
       <div className="grid items-start gap-4 xl:grid-cols-[minmax(0,1fr)_26rem]">
         <div className="flex flex-col gap-4">
           <WatchCard change={change} />
+          <ProbeCard change={change} />
           {state === "proposed" && (
             <Card title="Verdict" hint="As of now">
               <Loaded query={review}>{({ verdict }) => <VerdictView verdict={verdict} beside={waiverOf} />}</Loaded>

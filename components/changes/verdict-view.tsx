@@ -1,6 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { ClientLink } from "@/components/clients/client-link";
+import { CellLink } from "@/components/evidence/cell-link";
 import { useView } from "@/components/gateways/gateway-context";
 import { Notice } from "@/components/ui/states";
 import { formatDay } from "@/lib/base/format";
@@ -10,13 +11,24 @@ import { LevelBadge } from "./badges";
 
 const CLIENTS_NAMED = 30;
 
-function Clients({ title, clients }: { title: string; clients: NamedClient[] }): ReactNode {
+function Clients<Client extends NamedClient>({
+  title,
+  clients,
+  beside,
+}: {
+  title: string;
+  clients: Client[];
+  beside?(client: Client): ReactNode;
+}): ReactNode {
   if (clients.length === 0) return null;
   return (
     <div className="flex flex-wrap items-center gap-x-4 border-t py-2.5">
       <h3 className="w-full text-muted">{title}</h3>
       {clients.slice(0, CLIENTS_NAMED).map((client) => (
-        <ClientLink key={client.id} client={client} />
+        <span key={client.id} className="flex items-center gap-2">
+          <ClientLink client={client} />
+          {beside?.(client)}
+        </span>
       ))}
       {clients.length > CLIENTS_NAMED && `and ${clients.length - CLIENTS_NAMED} more`}
     </div>
@@ -52,12 +64,16 @@ export function VerdictView({ verdict, beside }: { verdict: Verdict; beside?(rea
             <div className="w-full break-words">
               <p>
                 {reason.text}{" "}
-                <Link
-                  href={href(reason.requests ? "/requests" : "/sources", { ...reason.requests, from, to })}
-                  className="link"
-                >
-                  {reason.requests ? "Requests" : "Sources"}
-                </Link>
+                {reason.evidence ? (
+                  <CellLink cell={reason.evidence}>Evidence</CellLink>
+                ) : (
+                  <Link
+                    href={href(reason.requests ? "/requests" : "/sources", { ...reason.requests, from, to })}
+                    className="link"
+                  >
+                    {reason.requests ? "Requests" : "Sources"}
+                  </Link>
+                )}
               </p>
               <p className="text-muted">
                 {reason.remedy}
@@ -69,6 +85,17 @@ export function VerdictView({ verdict, beside }: { verdict: Verdict; beside?(rea
         ))}
       </ul>
       <Clients title="Have moved" clients={verdict.moved} />
+      <Clients
+        title="Excused by test evidence, and should recover by reconnecting"
+        clients={verdict.tested}
+        beside={({ evidence }) =>
+          evidence.map((cell) => (
+            <CellLink key={cell.build} cell={cell}>
+              {cell.build} on {cell.version}
+            </CellLink>
+          ))
+        }
+      />
       <Clients
         title="Have asked for an added version, and should move up when they reconnect"
         clients={verdict.movesUp}

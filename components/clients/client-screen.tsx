@@ -4,6 +4,7 @@ import Link from "next/link";
 import { redirect, useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
+import { ClientEvidenceCard } from "@/components/evidence/client-evidence";
 import { useView } from "@/components/gateways/gateway-context";
 import { RangePicker } from "@/components/gateways/range-picker";
 import { useMay } from "@/components/shell/viewer";
@@ -35,7 +36,7 @@ function ClientPage({ client }: { client: ClientWithIdentities }): ReactNode {
     <>
       {client.name}
       {client.caller && <Muted>{client.caller}</Muted>}
-      {row && <GroupBadge group={row.group} />}
+      {row && <GroupBadge {...row} />}
     </>
   );
   const subtitle = row && (
@@ -99,6 +100,7 @@ function ClientPage({ client }: { client: ClientWithIdentities }): ReactNode {
           )
         }
       </Loaded>
+      <ClientEvidenceCard clientId={client.id} />
     </Page>
   );
 }

@@ -40,7 +40,7 @@ const columnsFor = (href: View["href"], showsFindings: boolean): Column<ClientRo
   {
     title: "Group",
     sortBy: ({ group }) => CLIENT_GROUPS.indexOf(group),
-    cell: ({ group }) => <GroupBadge group={group} />,
+    cell: (client) => <GroupBadge {...client} />,
   },
   {
     title: "Versions",

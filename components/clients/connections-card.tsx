@@ -3,7 +3,9 @@ import Link from "next/link";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { Fragment, type ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
+import { KeepButton } from "@/components/evidence/client-evidence";
 import { useView } from "@/components/gateways/gateway-context";
+import { useMay } from "@/components/shell/viewer";
 import { FindingBadge } from "@/components/traffic/findings";
 import { Card } from "@/components/ui/card";
 import { Segmented } from "@/components/ui/form";
@@ -24,6 +26,13 @@ function Story({ story }: Pick<ConnectionRow, "story">): ReactNode {
     </Fragment>
   ));
 }
+
+const KEEP_COLUMN: Column<ConnectionRow> = {
+  title: "Actions",
+  numeric: true,
+  className: "py-0!",
+  cell: ({ id, build }) => build && <KeepButton connectionId={id} />,
+};
 
 export function ConnectionsCard({
   clientId,
@@ -74,6 +83,7 @@ export function ConnectionsCard({
       className: "max-w-52 truncate",
       cell: ({ caller }) => <span title={caller ?? ""}>{caller}</span>,
     },
+    ...(useMay("manage") ? [KEEP_COLUMN] : []),
   ];
   const kinds = FINDING_KINDS.filter((kind) => findings[kind] || kind === finding);
   const filter = kinds.length > 0 && (

@@ -6,7 +6,7 @@ import { useMay } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
-import { Check, type Entries, Field, Form, Input } from "@/components/ui/form";
+import { Check, type Entries, Field, FileInput, Form, Input } from "@/components/ui/form";
 import { Empty, Failure, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import type { Reply } from "@/lib/base/contract";
@@ -32,7 +32,7 @@ function DeclareForm({ fromFile, close }: { fromFile: boolean; close(): void }):
     <Form write={write} submit="Declare" onSubmit={declare}>
       {fromFile ? (
         <Field label="CSV file" hint="Columns: name, caller, owner, SDK, how often. Only name is needed.">
-          <Input name="file" type="file" required className="py-1.5 file:mr-3 file:font-medium file:text-accent" />
+          <FileInput name="file" required />
         </Field>
       ) : (
         <>

@@ -12,6 +12,7 @@ import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Segmented } from "@/components/ui/form";
 import { Page } from "@/components/ui/page";
+import { saveCsv } from "@/components/ui/save";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
@@ -26,11 +27,7 @@ import { DeclaredCard } from "./declared-card";
 
 type Judged = Verdict & { id: string };
 
-function download(name: string, tasks: Task[]): void {
-  const href = URL.createObjectURL(new Blob([worklistCsv(tasks)], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: `${name.replace(/[^\w@.-]+/g, "-")}.csv` }).click();
-  URL.revokeObjectURL(href);
-}
+const download = (name: string, tasks: Task[]): void => saveCsv(name, worklistCsv(tasks));
 
 const gatewayColumns = (version: string): Column<Judged>[] => [
   { title: "Gateway", className: "font-medium", cell: ({ id }) => id },

@@ -9,6 +9,10 @@ export const Input = ({ className, ...props }: ComponentProps<"input">): ReactNo
   <input className={clsx(CONTROL, "h-8", className)} {...props} />
 );
 
+export const FileInput = (props: ComponentProps<"input">): ReactNode => (
+  <Input type="file" className="py-1.5 file:mr-3 file:font-medium file:text-accent" {...props} />
+);
+
 export const Select = ({ className, ...props }: ComponentProps<"select">): ReactNode => (
   <select className={clsx(CONTROL, "h-8 px-1.5", className)} {...props} />
 );
@@ -46,6 +50,10 @@ export interface Entries {
   data: FormData;
 }
 
+/** An input with nothing chosen still sends one file, without a name. */
+export const filesIn = ({ data }: Entries, name: string): File[] =>
+  (data.getAll(name) as File[]).filter((file) => file.name);
+
 interface FormProps {
   onSubmit(entries: Entries): void;
   write: { isPending: boolean; error: Error | null };
@@ -63,6 +71,8 @@ export function Form({ onSubmit, write, submit, look = "primary", disabled, chil
       className="flex flex-col gap-3"
       onSubmit={(event) => {
         event.preventDefault();
+        // React would also hand it to the form behind a dialog.
+        event.stopPropagation();
         const data = new FormData(event.currentTarget);
         onSubmit({ data, text: (name) => String(data.get(name) ?? "").trim(), has: (name) => data.has(name) });
       }}

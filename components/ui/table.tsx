@@ -1,13 +1,18 @@
 "use client";
 
 import clsx from "clsx";
-import { ArrowDown, ArrowUp } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { ArrowDown, ArrowUp, Download } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { formatCount } from "@/lib/base/format";
 import { Button } from "./button";
+import { saveCsv } from "./save";
+import { cellsOf } from "./table-text";
 
 export interface Column<Row> {
   title: string;
+  /** Shown in place of the title. */
+  heading?: ReactNode;
   cell(row: Row): ReactNode;
   /** Makes the column sortable. */
   sortBy?(row: Row): number | string;
@@ -46,21 +51,43 @@ function sorted<Row>(
 export function Table<Row>({ label, columns, rows, keyOf, empty, pageSize = 50 }: TableProps<Row>): ReactNode {
   const [sorting, setSorting] = useState<Sorting>();
   const [pages, setPages] = useState(1);
+  const table = useRef<HTMLTableElement>(null);
   if (rows.length === 0) return <div className="border-t">{empty}</div>;
 
   const shown = sorted(rows, columns.find(({ title }) => title === sorting?.title)?.sortBy, sorting?.descending).slice(
     0,
     pages * pageSize,
   );
+
+  async function download(): Promise<void> {
+    const { csvFile } = await import("@/lib/base/csv-output");
+    flushSync(() => setPages(Number.POSITIVE_INFINITY));
+    const cells = table.current
+      ? cellsOf(
+          table.current,
+          columns.map(({ numeric = false }) => numeric),
+        )
+      : [];
+    setPages(pages);
+    const isData = (_: unknown, column: number): boolean => columns[column]?.title !== "Actions";
+    saveCsv(
+      label.toLowerCase(),
+      csvFile(
+        columns.map(({ title }) => title).filter(isData),
+        cells.map((row) => row.filter(isData)),
+      ),
+    );
+  }
+
   const Arrow = sorting?.descending ? ArrowDown : ArrowUp;
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a table that scrolls must be reachable by keyboard */}
       <div tabIndex={0} className="-outline-offset-2! relative overflow-x-auto">
-        <table aria-label={label} className="w-full border-collapse">
+        <table ref={table} aria-label={label} className="w-full border-collapse">
           <thead>
             <tr className="border-t bg-page/60 text-muted text-xs">
-              {columns.map(({ title, sortBy, numeric = false }) => (
+              {columns.map(({ title, heading = title, sortBy, numeric = false }) => (
                 <th
                   key={title}
                   scope="col"
@@ -78,11 +105,11 @@ export function Table<Row>({ label, columns, rows, keyOf, empty, pageSize = 50 }
                         setSorting({ title, descending: sorting?.title === title ? !sorting.descending : numeric })
                       }
                     >
-                      {title}
+                      {heading}
                       {sorting?.title === title && <Arrow className="size-3" />}
                     </button>
                   ) : (
-                    title
+                    heading
                   )}
                 </th>
               ))}
@@ -108,14 +135,19 @@ export function Table<Row>({ label, columns, rows, keyOf, empty, pageSize = 50 }
           </tbody>
         </table>
       </div>
-      {shown.length < rows.length && (
-        <div className="flex items-center justify-between border-t px-4 py-1.5 text-muted">
-          {formatCount(shown.length)} of {formatCount(rows.length)}
-          <Button look="ghost" onClick={() => setPages(pages * 3)}>
-            Show more
-          </Button>
-        </div>
-      )}
+      <div className="flex items-center gap-2 border-t py-0.5 pr-2 pl-4 text-muted text-xs">
+        {shown.length < rows.length && (
+          <>
+            {formatCount(shown.length)} of {formatCount(rows.length)}
+            <Button look="ghost" className="h-7!" onClick={() => setPages(pages * 3)}>
+              Show more
+            </Button>
+          </>
+        )}
+        <Button look="ghost" className="ml-auto h-7!" aria-label={`Download as CSV: ${label}`} onClick={download}>
+          <Download /> CSV
+        </Button>
+      </div>
     </>
   );
 }

@@ -11,3 +11,7 @@ export function download(body: BodyInit, name: string, type: string = "applicati
     },
   });
 }
+
+/** The name that `download` gave it. */
+export const fileNameOf = ({ headers }: Response): string =>
+  safeFileName(/filename="(.+)"/.exec(headers.get("content-disposition") ?? "")?.[1] ?? "download");

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { listEntries } from "@/lib/audit/list";
+import { listEntries } from "@/lib/audit/read.sql";
 import { DAY, iso, MINUTE } from "@/lib/base/time";
 import { configure } from "@/lib/gateways/connect";
 import { LEGACY, MODERN, newGateway, play, script, TESTER, V0326, V0618, V1125 } from "@/lib/testing/kit";

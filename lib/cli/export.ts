@@ -1,7 +1,7 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import { safeFileName } from "@/lib/base/download";
+import { fileNameOf } from "@/lib/base/download";
 import { messageOf, Refusal } from "@/lib/base/errors";
 import { exportChange, exportGateway } from "@/lib/exports/schemas";
 import { connect } from "./connect";
@@ -25,8 +25,7 @@ export async function exportCommand(
     change === undefined
       ? await api(exportGateway, { params: { gatewayId: (await chooseGateway(api, id)).id }, query: { from, to } })
       : await api(exportChange, { params: { changeId: change } });
-  const offered = /filename="(.+)"/.exec(response.headers.get("content-disposition") ?? "")?.[1] ?? "erawatch.zip";
-  const file = output ?? safeFileName(offered);
+  const file = output ?? fileNameOf(response);
   try {
     if (!output && existsSync(file)) throw new Error("it exists already. Name a file with --output.");
     await pipeline(response.body ?? [], createWriteStream(`${file}.part`));
