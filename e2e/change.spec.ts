@@ -54,13 +54,13 @@ test("two people add a version, are stopped from dropping one in use, override, 
       await button(admin, "Find gateways").click();
       await button(admin, "Connect").click();
       for (const kind of ["CloudTrail", "WAF logs"]) {
-        await button(admin, "Add a log group").click();
+        await button(admin, "Add a source").click();
         await admin.getByLabel("Kind").selectOption({ label: kind });
         await admin.getByLabel("Days to read back").fill("1");
         await button(admin, "Start polling").click();
-        await expect(admin.getByRole("table", { name: "Log groups" }).getByRole("row", { name: kind })).toContainText(
-          "Up to date",
-        );
+        await expect(
+          admin.getByRole("table", { name: "Polled sources" }).getByRole("row", { name: kind }),
+        ).toContainText("Up to date");
       }
       await expectAccessible(admin);
 

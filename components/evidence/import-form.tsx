@@ -50,8 +50,8 @@ export function ImportForm({ close }: { close(): void }): ReactNode {
         <Segmented
           label="Format"
           value={kind}
-          onChange={setKind}
-          options={Object.entries(KINDS).map(([key, [title]]) => [key as typeof kind, title])}
+          onChange={(chosen) => setKind(chosen as typeof kind)}
+          options={Object.entries(KINDS).map(([key, [title]]) => [key, title])}
         />
       </div>
       <Field label={label} hint={hint}>

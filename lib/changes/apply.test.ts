@@ -6,7 +6,7 @@ import {
   UpdateGatewayCommand,
 } from "@aws-sdk/client-bedrock-agentcore-control";
 import { describe, expect, test } from "vitest";
-import { listEntries } from "@/lib/audit/list";
+import { listEntries } from "@/lib/audit/read.sql";
 import { prisma } from "@/lib/base/prisma";
 import { DAY, HOUR, iso, MINUTE } from "@/lib/base/time";
 import { listAwsGateways } from "@/lib/gateways/aws/control-plane";
