@@ -5,6 +5,7 @@ import type { Contract, Dialect, Parsed, Reply } from "@/lib/base/contract";
 import { type ErrorCode, isRefusal, Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 import { isDatabaseUp } from "@/lib/base/sql";
+import { carryContentLength } from "./content-length";
 
 const STATUS: Record<ErrorCode, number> = {
   invalid: 400,
@@ -97,7 +98,7 @@ function refuse({ code, message }: Failure, request: Request, dialect: Dialect |
   const response = dialect?.refuse(status, message, request) ?? reply({ error: { code, message } }, status);
   if (status === 401) response.headers.set("www-authenticate", "Bearer");
   if (status === 503) response.headers.set("retry-after", String(RETRY_AFTER_SECONDS));
-  return response;
+  return carryContentLength(response);
 }
 
 function credentialsOf(request: Request, dialect: Dialect | undefined): Pick<Request, "method" | "headers"> {
@@ -116,7 +117,7 @@ export function route<Declared extends Contract>(
       const actor = await authorise(declared, credentialsOf(request, dialect));
       const input = await parse(declared, request, await context.params);
       const result = await act({ ...input, actor, request } as unknown as Call<Declared>);
-      return typeof declared.response === "string" ? (result as Response) : reply(result, 200);
+      return typeof declared.response === "string" ? carryContentLength(result as Response) : reply(result, 200);
     } catch (error) {
       return refuse(await failureOf(error, declared), request, dialect);
     }
