@@ -57,10 +57,11 @@ function keysIn(lines: string): string[] {
 }
 
 /** What the mapping cannot show, said before it is saved. */
-function warningsOf({ version, method, requestBody, code, responseBody }: Draft): string[] {
+function warningsOf({ version, verb, method, requestBody, code, responseBody }: Draft): string[] {
   return [
     !version && "Without the version header, calls are of unknown version.",
     !method && !requestBody && "Without the method, every answered request counts as a working call, pings too.",
+    !verb && "Without the HTTP method, a GET is taken for a POST.",
     !code && !responseBody && "Without the error code, a 400 is not counted as -32020 or -32022.",
   ].filter((warning) => warning !== false);
 }

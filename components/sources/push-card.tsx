@@ -96,7 +96,7 @@ const COLUMNS: Column<PushSource>[] = [
       problemAt ? (
         <p className="text-xs">
           <span className="text-bad">
-            Latest <Ago time={problemAt} />.
+            The last came <Ago time={problemAt} />.
           </span>{" "}
           {lastProblem}
         </p>

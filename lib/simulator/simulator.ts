@@ -8,6 +8,8 @@ import { filterLogEvents } from "./logs";
 import { REGION } from "./records";
 import { awsError, type Faults, faultsSchema, State } from "./state";
 
+const NO_BUCKET = "<Error><Code>NoSuchBucket</Code><Message>The simulator has no buckets.</Message></Error>";
+
 export interface Simulator extends Listening {
   state: State;
   /** Points the AWS SDK and CLI at it, and at nothing else. */
@@ -29,10 +31,12 @@ export async function startSimulator(port: number = 0): Promise<Simulator> {
   }
 
   async function route(request: Request): Promise<Response> {
-    const [, first = "", second] = new URL(request.url).pathname.split("/");
+    const { pathname, searchParams } = new URL(request.url);
+    const [, first = "", second] = pathname.split("/");
     const operation = request.headers.get("x-amz-target")?.split(".").at(-1);
     if (operation === "FilterLogEvents") return filterLogEvents(state, await request.json());
     if (operation) return describeDeliveries(state, operation, request);
+    if (searchParams.has("list-type")) return new Response(NO_BUCKET, { status: 404 });
     if (first === "gateways") return controlPlane(state, request, second);
     if (second === "mcp") return dataPlane(state, request, first);
     if (first !== "faults" || request.method !== "PUT")
