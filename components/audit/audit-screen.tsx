@@ -69,7 +69,7 @@ function EntryPanel({ entry, onClose }: { entry: Entry; onClose(): unknown }): R
     >
       <Facts>
         <Fact name="When">
-          <Time time={entry.at} seconds />
+          <Time time={entry.at} to="second" />
         </Fact>
         <Fact name="Who">
           {entry.actorName} <Mono>{entry.actorId}</Mono>
@@ -112,7 +112,7 @@ function EntriesCard(): ReactNode {
         </button>
       ),
     },
-    { title: "Time", cell: ({ at }) => <Time time={at} seconds /> },
+    { title: "Time", cell: ({ at }) => <Time time={at} to="second" /> },
     { title: "Who", className: "max-w-44 truncate", cell: ({ actorName }) => actorName },
     { title: "Action", cell: ({ action }) => <Badge tone={ALARMING.test(action) ? "bad" : "neutral"}>{action}</Badge> },
     {

@@ -5,10 +5,11 @@ import { ClientLink } from "@/components/clients/client-link";
 import { CellLink } from "@/components/evidence/cell-link";
 import { StatusBadge } from "@/components/evidence/status";
 import { Card, Fact, Facts } from "@/components/ui/card";
+import { Time } from "@/components/ui/clock";
 import { Loaded } from "@/components/ui/states";
 import { Ago, CodeBlock, Muted } from "@/components/ui/text";
 import { listAudit } from "@/lib/audit/schemas";
-import { formatCount, formatMinute, plural } from "@/lib/base/format";
+import { formatCount, plural } from "@/lib/base/format";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import { type Change, getInstructions } from "@/lib/changes/schemas";
 import { deedOf } from "@/lib/changes/words";
@@ -41,11 +42,18 @@ export function ProposalCard({
 
 export function WatchCard({ change: { watch, appliedAt, criteria } }: { change: Change }): ReactNode {
   if (!appliedAt) return null;
-  const until = formatMinute(Date.parse(appliedAt) + criteria.watchMinutes * MINUTE);
+  const until = Date.parse(appliedAt) + criteria.watchMinutes * MINUTE;
   const refused = ({ refused, requests }: { refused: number; requests: number }): string =>
     `${formatCount(refused)} of ${plural(requests, "request")}`;
   return (
-    <Card title="Watch" hint={`From ${formatMinute(appliedAt)} to ${until} UTC. The result waits for late records`}>
+    <Card
+      title="Watch"
+      hint={
+        <>
+          From <Time time={appliedAt} /> to <Time time={until} />. The result waits for late records
+        </>
+      }
+    >
       <p className={clsx("mb-3 font-medium", watch?.result === "failed" && "text-bad")}>
         {watch?.text ?? "Waiting for the first data…"}
       </p>

@@ -11,9 +11,10 @@ import { gatewayHref } from "@/components/gateways/href";
 import { useMay, ViewerContext } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { Time } from "@/components/ui/clock";
 import { Page } from "@/components/ui/page";
 import { Loaded, Notice } from "@/components/ui/states";
-import { formatDay, formatMinute } from "@/lib/base/format";
+import { formatDay } from "@/lib/base/format";
 import { SECOND } from "@/lib/base/time";
 import {
   type Change,
@@ -33,10 +34,14 @@ import { ApplyButton, CancelButton, ReviewActions } from "./review-actions";
 import { RollbackButton } from "./rollback";
 import { VerdictView } from "./verdict-view";
 
-function nextStepOf({ state, applyAt, authorIds }: Change, viewerId: string, isConnected: boolean): string | undefined {
+function nextStepOf({ state, applyAt, authorIds }: Change, viewerId: string, isConnected: boolean): ReactNode {
   if (state === "proposed" && authorIds.includes(viewerId)) return "An approver other than you must review this.";
   if (state === "scheduled" && applyAt)
-    return `It is applied from ${formatMinute(applyAt)} UTC, once the watch of any earlier change is over.`;
+    return (
+      <>
+        It is applied from <Time time={applyAt} />, once the watch of any earlier change is over.
+      </>
+    );
   if (state !== "handedOver") return undefined;
   return `Apply the snippet below. ${isConnected ? "Erawatch confirms the change when it sees the new list." : "Then declare the new list in the gateway's settings, which confirms the change."}`;
 }
@@ -118,7 +123,14 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
             </Card>
           )}
           {approval && (
-            <Card title="Verdict" hint={`As ${approval.byName} saw it at ${formatMinute(approval.at)} UTC`}>
+            <Card
+              title="Verdict"
+              hint={
+                <>
+                  As {approval.byName} saw it at <Time time={approval.at} />
+                </>
+              }
+            >
               <VerdictView verdict={approval.verdict} beside={waiverOf} />
             </Card>
           )}

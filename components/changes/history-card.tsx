@@ -6,12 +6,12 @@ import { useMay } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { Time, useClock } from "@/components/ui/clock";
 import { DialogButton } from "@/components/ui/dialog";
 import { Field, Select } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";
-import { formatMinute } from "@/lib/base/format";
 import { listRevisions, type RevisionRow } from "@/lib/changes/schemas";
 import { ListDiff } from "./badges";
 import { RollbackButton } from "./rollback";
@@ -24,6 +24,7 @@ const ORIGINS = {
 };
 
 function Comparison({ revisions }: { revisions: RevisionRow[] }): ReactNode {
+  const clock = useClock();
   const [chosen, choose] = useState({ From: 1, To: 0 });
   return (
     <>
@@ -33,7 +34,7 @@ function Comparison({ revisions }: { revisions: RevisionRow[] }): ReactNode {
             <Select value={chosen[end]} onChange={({ target }) => choose({ ...chosen, [end]: Number(target.value) })}>
               {revisions.map(({ id, since }, i) => (
                 <option key={id} value={i}>
-                  {formatMinute(since)} (revision {id})
+                  {clock.minute(since)} (revision {id})
                 </option>
               ))}
             </Select>
@@ -56,7 +57,7 @@ export function HistoryCard(): ReactNode {
   const revisions = query.data?.revisions ?? [];
 
   const columns: Column<RevisionRow>[] = [
-    { title: "Since (UTC)", className: "whitespace-nowrap", cell: ({ since }) => formatMinute(since) },
+    { title: "Since", cell: ({ since }) => <Time time={since} /> },
     {
       title: "Versions",
       cell: (revision) => (

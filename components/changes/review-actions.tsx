@@ -1,11 +1,13 @@
 import { type ReactNode, use, useState } from "react";
 import { useWrite } from "@/components/api/hooks";
 import { useMay, ViewerContext } from "@/components/shell/viewer";
+import { useClock } from "@/components/ui/clock";
 import { DialogButton } from "@/components/ui/dialog";
 import { Check, Field, Form, Input, TextArea } from "@/components/ui/form";
 import { Notice } from "@/components/ui/states";
 import type { Reply } from "@/lib/base/contract";
 import { plural } from "@/lib/base/format";
+import { iso } from "@/lib/base/time";
 import {
   applyChange,
   approveChange,
@@ -136,6 +138,7 @@ export function ReviewActions({ change, review }: { change: Change; review: Revi
 
 function ApplyForm({ change, close }: Props): ReactNode {
   const write = useWrite(applyChange);
+  const clock = useClock();
   const [at, setAt] = useState("");
   return (
     <Form
@@ -143,13 +146,16 @@ function ApplyForm({ change, close }: Props): ReactNode {
       submit={at ? "Schedule" : "Apply now"}
       onSubmit={() =>
         write.mutate(
-          { params: { changeId: change.id }, body: { at: at ? `${at}:00Z` : undefined } },
+          { params: { changeId: change.id }, body: { at: at ? iso(clock.parse(at)) : undefined } },
           { onSuccess: close },
         )
       }
     >
       <ListDiff before={change.before} after={change.after} whole />
-      <Field label="At a set time (UTC)" hint="Leave it empty to apply now.">
+      <Field
+        label={`At a set time (${clock.zoneAt(at ? clock.parse(at) : Date.now())})`}
+        hint="Leave it empty to apply now."
+      >
         <Input type="datetime-local" value={at} onChange={({ target }) => setAt(target.value)} />
       </Field>
     </Form>

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { UTC } from "@/components/ui/clock";
 import { DAY, HOUR } from "@/lib/base/time";
 import { markersByStep, stepLabel, stretchesWithoutData } from "./prepare";
 
@@ -24,5 +25,5 @@ test("markers go to their step, share one if they must, and are left out if they
 });
 
 test("a step that is not over says so", () => {
-  expect(stepLabel(0, 6 * HOUR, HOUR)).toBe("1 Jan, 00:00 to 06:00 UTC, so far");
+  expect(stepLabel(0, 6 * HOUR, HOUR, UTC)).toBe("1 Jan, 00:00 to 06:00 UTC, so far");
 });

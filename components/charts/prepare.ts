@@ -1,3 +1,4 @@
+import { type Clock, UTC } from "@/components/ui/clock";
 import type { Paint } from "@/components/ui/swatch";
 import { DAY, floorTo } from "@/lib/base/time";
 
@@ -31,26 +32,32 @@ export interface Timeline {
 }
 
 const DAY_FORMAT = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
-const clock = (time: number): string => new Date(time).toISOString().slice(11, 16);
+const faceOf = (wall: number): string => new Date(wall).toISOString().slice(11, 16);
 
-export const tickLabel = (time: number): string => (time % DAY === 0 ? DAY_FORMAT.format(time) : clock(time));
+/** Days are counted in UTC, so only shorter steps can be shown in another zone. */
+export const clockFor = (step: number, chosen: Clock): Clock => (step < DAY ? chosen : UTC);
 
-export function stepLabel(start: number, step: number, now: number): string {
-  const day = DAY_FORMAT.format(start);
+const opensDay = (start: number, step: number, clock: Clock): boolean => clock.wall(start) % DAY < step;
+
+export const tickLabel = (start: number, step: number, clock: Clock): string =>
+  opensDay(start, step, clock) ? DAY_FORMAT.format(clock.wall(start)) : faceOf(clock.wall(start));
+
+export function stepLabel(start: number, step: number, now: number, clock: Clock): string {
+  const day = DAY_FORMAT.format(clock.wall(start));
   const span =
     step < DAY
-      ? `${day}, ${clock(start)} to ${clock(start + step)}`
+      ? `${day}, ${faceOf(clock.wall(start))} to ${faceOf(clock.wall(start + step))}`
       : step === DAY
         ? day
         : `${day} to ${DAY_FORMAT.format(start + step - DAY)}`;
-  return `${span} UTC${start + step > now ? ", so far" : ""}`;
+  return `${span} ${clock.zoneAt(start)}${start + step > now ? ", so far" : ""}`;
 }
 
-/** Midnights, where there are enough of them to find one's way by. */
-export function ticksOf({ steps }: Timeline): number[] {
+/** The first step of each day, where there are enough of them to find one's way by. */
+export function ticksOf({ steps, step }: Timeline, clock: Clock): number[] {
   const starts = steps.map(({ start }) => start);
-  const midnights = starts.filter((start) => start % DAY === 0);
-  return midnights.length >= 3 ? midnights : starts;
+  const days = starts.filter((start) => opensDay(start, step, clock));
+  return days.length >= 3 ? days : starts;
 }
 
 /** The markers in view, by the step that they fall in. */

@@ -3,9 +3,11 @@
 import clsx from "clsx";
 import { type ReactNode, useId, useState } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
+import { useClock } from "@/components/ui/clock";
 import { Swatch } from "@/components/ui/swatch";
 import type { Range } from "@/lib/base/time";
 import {
+  clockFor,
   markersByStep,
   type Series,
   type Step,
@@ -33,10 +35,11 @@ const FORMATS = {
 };
 
 function Readings({ at, timeline, series }: { at: Step | undefined; timeline: Timeline; series: Series[] }): ReactNode {
+  const clock = clockFor(timeline.step, useClock());
   if (!at) return null;
   return (
     <div className="min-w-44 rounded-md border bg-surface p-2.5 text-xs shadow-lg">
-      <p className="mb-1 font-medium">{stepLabel(at.start, timeline.step, Date.now())}</p>
+      <p className="mb-1 font-medium">{stepLabel(at.start, timeline.step, Date.now(), clock)}</p>
       {!at.readings && <p className="text-muted">No data</p>}
       {series.map((each) => {
         const reading = at.readings?.get(each.key);
@@ -89,6 +92,7 @@ export function TimeChart({ title, timeline, shape, unit, height, onSelect }: Ti
   const [hidden, setHidden] = useState<string[]>([]);
   const [drag, setDrag] = useState<[number, number]>();
   const { steps, step } = timeline;
+  const clock = clockFor(step, useClock());
   const series = timeline.series.filter(({ key }) => !hidden.includes(key));
   const heightOf = (key: string) => (at: Step) => at.readings?.get(key)?.value ?? null;
   const isLate = (start: number): boolean => steps.findIndex((at) => at.start === start) > steps.length * 0.75;
@@ -132,8 +136,8 @@ export function TimeChart({ title, timeline, shape, unit, height, onSelect }: Ti
         <XAxis
           dataKey="start"
           scale="band"
-          ticks={ticksOf(timeline)}
-          tickFormatter={tickLabel}
+          ticks={ticksOf(timeline, clock)}
+          tickFormatter={(start) => tickLabel(start, step, clock)}
           minTickGap={28}
           {...AXIS}
         />

@@ -8,11 +8,11 @@ import { useView } from "@/components/gateways/gateway-context";
 import { useMay } from "@/components/shell/viewer";
 import { FindingBadge } from "@/components/traffic/findings";
 import { Card } from "@/components/ui/card";
+import { Time } from "@/components/ui/clock";
 import { Segmented } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";
-import { formatMinute } from "@/lib/base/format";
 import { iso } from "@/lib/base/time";
 import { type ConnectionRow, type Figures, listConnections } from "@/lib/traffic/schemas";
 import { FINDING_KINDS, FINDING_TITLES } from "@/lib/traffic/vocabulary";
@@ -49,7 +49,7 @@ export function ConnectionsCard({
   });
 
   const columns: Column<ConnectionRow>[] = [
-    { title: "Opened (UTC)", className: "whitespace-nowrap", cell: ({ openedAt }) => formatMinute(openedAt) },
+    { title: "Opened", cell: ({ openedAt }) => <Time time={openedAt} /> },
     {
       title: "Sequence",
       className: "w-full min-w-72",

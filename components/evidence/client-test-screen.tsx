@@ -27,7 +27,7 @@ type Seen = ClientTest["requests"][number] & { number: number };
 const orNone = (text: string | null): ReactNode => text ?? <Muted>none</Muted>;
 
 const COLUMNS: Column<Seen>[] = [
-  { title: "Time", cell: ({ time }) => <Time time={time} seconds /> },
+  { title: "Time", cell: ({ time }) => <Time time={time} to="second" /> },
   { title: "Client", className: "max-w-44 truncate", cell: ({ client }) => client },
   { title: "Request", cell: ({ method, tool }) => <Mono>{[method, tool].filter(Boolean).join(" ")}</Mono> },
   { title: "Version", cell: ({ version }) => <Version version={version} /> },

@@ -2,19 +2,20 @@ import { Calendar, ZoomOut } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Field, Form, Input } from "@/components/ui/form";
+import { setLocalTime, useClock } from "@/components/ui/clock";
+import { Field, Form, Input, Segmented } from "@/components/ui/form";
 import { Ago } from "@/components/ui/text";
-import { formatMinute } from "@/lib/base/format";
 import { ceilTo, floorTo, HOUR, iso, type Range } from "@/lib/base/time";
 import { useView } from "./gateway-context";
 import { PRESETS, type Preset } from "./range";
-
-const shortTime = (time: number): string => formatMinute(time).replace(" 00:00", "");
 
 export function RangePicker(): ReactNode {
   const { gateway, range, choice, setRange } = useView();
   const [isOpen, setOpen] = useState(false);
   const [error, setError] = useState<Error | null>(null);
+  const clock = useClock();
+  const zone = clock.zoneAt(range.to);
+  const shortTime = (time: number): string => clock.minute(time).replace(" 00:00", "");
   const length = range.to - range.from;
 
   function choose(chosen: Range | Preset | null): void {
@@ -36,7 +37,7 @@ export function RangePicker(): ReactNode {
         <Popover.Trigger asChild>
           <Button>
             <Calendar />
-            {choice.last ? PRESETS[choice.last].title : `${shortTime(range.from)} to ${shortTime(range.to)} UTC`}
+            {choice.last ? PRESETS[choice.last].title : `${shortTime(range.from)} to ${shortTime(range.to)} ${zone}`}
           </Button>
         </Popover.Trigger>
         <Popover.Portal>
@@ -52,19 +53,34 @@ export function RangePicker(): ReactNode {
                   {preset ? PRESETS[preset].title : "Latest data"}
                 </Button>
               ))}
+              <div className="mt-auto flex pt-2">
+                <Segmented
+                  label="Time zone"
+                  value={clock.isLocal ? "local" : "utc"}
+                  options={[
+                    ["utc", "UTC"],
+                    ["local", "Local"],
+                  ]}
+                  onChange={(chosen) => setLocalTime(chosen === "local")}
+                />
+              </div>
             </div>
             <Form
+              key={zone}
               write={{ isPending: false, error }}
               submit="Apply"
-              onSubmit={({ text }) =>
-                choose({ from: Date.parse(`${text("from")}Z`), to: Date.parse(`${text("to")}Z`) })
-              }
+              onSubmit={({ text }) => choose({ from: clock.parse(text("from")), to: clock.parse(text("to")) })}
             >
-              <Field label="From (UTC)">
-                <Input name="from" type="datetime-local" required defaultValue={iso(range.from).slice(0, 16)} />
+              <Field label={`From (${zone})`}>
+                <Input
+                  name="from"
+                  type="datetime-local"
+                  required
+                  defaultValue={iso(clock.wall(range.from)).slice(0, 16)}
+                />
               </Field>
-              <Field label="To (UTC)">
-                <Input name="to" type="datetime-local" required defaultValue={iso(range.to).slice(0, 16)} />
+              <Field label={`To (${zone})`}>
+                <Input name="to" type="datetime-local" required defaultValue={iso(clock.wall(range.to)).slice(0, 16)} />
               </Field>
             </Form>
           </Popover.Content>

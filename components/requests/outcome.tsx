@@ -15,5 +15,3 @@ export function Outcome({ request: { status, code, fault, role, recovered } }: {
     </span>
   );
 }
-
-export const preciseTime = (time: string): string => time.slice(0, 23).replace("T", " ");

@@ -6,13 +6,14 @@ import { useView } from "@/components/gateways/gateway-context";
 import { Version } from "@/components/traffic/versions";
 import { Badge } from "@/components/ui/badge";
 import { Fact, Facts } from "@/components/ui/card";
+import { Time } from "@/components/ui/clock";
 import { Overlay } from "@/components/ui/dialog";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Copyable, Mono, Muted } from "@/components/ui/text";
 import { plural } from "@/lib/base/format";
 import { getTrace, listRequests, type RequestRow } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS, SOURCE_KINDS } from "@/lib/traffic/source-kinds";
-import { Outcome, preciseTime } from "./outcome";
+import { Outcome } from "./outcome";
 
 type Open = (id: string | null) => unknown;
 
@@ -111,7 +112,7 @@ export function RequestPanel({ id, known, onOpen }: { id: string; known?: Reques
     <Overlay
       place="side"
       title={request?.method ?? "Request"}
-      description={request ? `${preciseTime(request.time)} UTC` : id}
+      description={request ? <Time time={request.time} to="millisecond" /> : id}
       onClose={() => onOpen(null)}
     >
       {request ? (

@@ -13,6 +13,7 @@ import { NoTraffic } from "@/components/traffic/summary-page";
 import { Version } from "@/components/traffic/versions";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { Time } from "@/components/ui/clock";
 import { Input, Select } from "@/components/ui/form";
 import { Page } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
@@ -22,7 +23,7 @@ import { unique } from "@/lib/base/collections";
 import { LEGACY_ERA, PUBLISHED_VERSIONS, UNKNOWN_VERSION } from "@/lib/protocol/versions";
 import { listRequests, type RequestRow } from "@/lib/traffic/schemas";
 import { FAULTS, type Fault, ROLES } from "@/lib/traffic/vocabulary";
-import { Outcome, preciseTime } from "./outcome";
+import { Outcome } from "./outcome";
 import { RequestPanel } from "./request-panel";
 
 const PARSERS = {
@@ -36,10 +37,10 @@ const PARSERS = {
 
 const columnsFor = (open: (id: string) => unknown): Column<RequestRow>[] => [
   {
-    title: "Time (UTC)",
+    title: "Time",
     cell: ({ id, time }) => (
       <button type="button" className="link whitespace-nowrap py-0.5" onClick={() => open(id)}>
-        {preciseTime(time)}
+        <Time time={time} to="millisecond" />
       </button>
     ),
   },

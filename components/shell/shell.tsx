@@ -1,49 +1,20 @@
 "use client";
 
 import clsx from "clsx";
-import {
-  Boxes,
-  ChartColumn,
-  Database,
-  FlaskConical,
-  GitPullRequestArrow,
-  List,
-  LogOut,
-  type LucideIcon,
-  ScrollText,
-  Settings,
-  SlidersHorizontal,
-  SunMoon,
-  Sunset,
-  TriangleAlert,
-  Waypoints,
-} from "lucide-react";
+import { LogOut, type LucideIcon, SunMoon } from "lucide-react";
 import Link from "next/link";
-import { useParams, usePathname, useRouter, useSearchParams } from "next/navigation";
+import { usePathname, useRouter } from "next/navigation";
 import { useTheme } from "next-themes";
 import type { ReactNode } from "react";
 import { DemoBanner } from "@/components/access/demo";
 import { signOut } from "@/components/access/session";
-import { useRead } from "@/components/api/hooks";
-import { gatewayHref } from "@/components/gateways/href";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
-import { listGateways } from "@/lib/traffic/schemas";
+import { Keyboard } from "./keyboard";
 import { Logo } from "./logo";
+import { GATEWAY_SECTIONS, GLOBAL_SECTIONS } from "./sections";
 import { type Viewer, ViewerContext } from "./viewer";
-
-const SECTIONS: [path: string, title: string, icon: LucideIcon][] = [
-  ["", "Overview", ChartColumn],
-  ["/clients", "Clients", Boxes],
-  ["/errors", "Errors", TriangleAlert],
-  ["/requests", "Requests", List],
-  ["/changes", "Changes", GitPullRequestArrow],
-  ["/evidence", "Evidence", FlaskConical],
-  ["/retirement", "Retirement", Sunset],
-  ["/audit", "Audit", ScrollText],
-  ["/sources", "Sources", Database],
-  ["/settings", "Gateway settings", SlidersHorizontal],
-];
+import { useWhereabouts } from "./whereabouts";
 
 function NavLink({
   href,
@@ -72,13 +43,8 @@ function NavLink({
 }
 
 function GatewayLinks(): ReactNode {
-  const { gatewayId: inPath } = useParams<{ gatewayId?: string }>();
-  const [, , , inSection] = usePathname().split("/");
-  const search = useSearchParams();
+  const { gatewayId, gatewayIds, section, hrefOf } = useWhereabouts();
   const router = useRouter();
-  const gateways = useRead(listGateways, {}).data?.gateways ?? [];
-  const gatewayId = inPath ?? gateways[0]?.id;
-  const section = inSection ? `/${inSection}` : "";
   if (!gatewayId) return null;
 
   return (
@@ -86,20 +52,15 @@ function GatewayLinks(): ReactNode {
       <Select
         aria-label="Gateway"
         value={gatewayId}
-        onChange={({ target }) => router.push(gatewayHref(target.value, section, search))}
+        onChange={({ target }) => router.push(hrefOf(target.value, section))}
         className="mb-2 w-full truncate font-medium"
       >
-        {gateways.map(({ id }) => (
+        {gatewayIds.map((id) => (
           <option key={id}>{id}</option>
         ))}
       </Select>
-      {SECTIONS.map(([path, title, icon]) => (
-        <NavLink
-          key={path}
-          href={gatewayHref(gatewayId, path, search)}
-          icon={icon}
-          current={inPath !== undefined && path === section}
-        >
+      {GATEWAY_SECTIONS.map(([path, title, icon]) => (
+        <NavLink key={path} href={hrefOf(gatewayId, path)} icon={icon} current={path === section}>
           {title}
         </NavLink>
       ))}
@@ -131,12 +92,12 @@ export function Shell({
             className="flex flex-wrap gap-0.5 max-md:order-last max-md:w-full md:flex-1 md:flex-col md:flex-nowrap"
           >
             <GatewayLinks />
-            <NavLink href="/gateways" icon={Waypoints} current={pathname === "/gateways"}>
-              All gateways
-            </NavLink>
-            <NavLink href="/settings" icon={Settings} current={pathname === "/settings"}>
-              Settings
-            </NavLink>
+            {GLOBAL_SECTIONS.map(([path, title, icon]) => (
+              <NavLink key={path} href={path} icon={icon} current={pathname === path}>
+                {title}
+              </NavLink>
+            ))}
+            <Keyboard />
           </nav>
           <div className="flex items-center pl-2 max-md:ml-auto">
             <p className="min-w-0 flex-1 leading-tight">

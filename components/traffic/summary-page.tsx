@@ -5,9 +5,9 @@ import { useView } from "@/components/gateways/gateway-context";
 import { RangePicker } from "@/components/gateways/range-picker";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { Time } from "@/components/ui/clock";
 import { Page } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
-import { formatMinute } from "@/lib/base/format";
 import { getSummary, type Summary } from "@/lib/traffic/schemas";
 import { FilterChips, type Filters, useFilters } from "./filters";
 
@@ -40,7 +40,7 @@ export function NoTraffic(): ReactNode {
         </>
       }
     >
-      This gateway has records from {formatMinute(gateway.firstAt)} to {formatMinute(gateway.lastAt)} UTC.
+      This gateway has records from <Time time={gateway.firstAt} /> to <Time time={gateway.lastAt} />.
     </Empty>
   );
 }

@@ -53,13 +53,15 @@ export const useClock = (): Clock =>
     () => UTC,
   );
 
-export function Time({ time, seconds }: { time: string | number; seconds?: boolean }): ReactNode {
+const ENDS = { minute: 16, second: 19, millisecond: 23 };
+
+export function Time({ time, to = "minute" }: { time: string | number; to?: keyof typeof ENDS }): ReactNode {
   const clock = useClock();
   const exact = new Date(time).toISOString();
   return (
     <time dateTime={exact} title={exact} className="whitespace-nowrap">
       {clock.minute(time)}
-      {seconds && exact.slice(16, 19)} <span className="text-muted text-xs">{clock.zoneAt(time)}</span>
+      {exact.slice(ENDS.minute, ENDS[to])} <span className="text-muted text-xs">{clock.zoneAt(time)}</span>
     </time>
   );
 }

@@ -18,12 +18,12 @@ import { seenThrough } from "@/lib/simulator/sightings";
 import type { Simulator } from "@/lib/simulator/simulator";
 import { appendSightings } from "@/lib/traffic/append";
 
-const HISTORY_DAYS = 40;
+const HISTORY_STARTS = Date.now() - 40 * DAY;
 
 /** One is halfway through its migration, and the other has yet to begin. */
 const GATEWAYS = [
-  { id: "storefront-k3v9x2m7qa", modernForDays: 24, without: "payroll-export", requests: 30_000 },
-  { id: "backoffice-p8d4w6n1zc", modernForDays: 0, without: "editor-plugin", requests: 12_000 },
+  { id: "storefront-k3v9x2m7qa", modernSince: Date.now() - 24 * DAY, without: "payroll-export", requests: 30_000 },
+  { id: "backoffice-p8d4w6n1zc", without: "editor-plugin", requests: 12_000 },
 ];
 
 const TEAMS: Record<string, string[]> = {
@@ -33,19 +33,21 @@ const TEAMS: Record<string, string[]> = {
   logistics: ["warehouse-kiosk", "supplier-sync"],
 };
 
-async function addGateway(
-  simulator: Simulator,
-  { id, modernForDays, without, requests }: (typeof GATEWAYS)[number],
-  seed: number,
-): Promise<string> {
-  const to = Date.now();
-  const from = to - HISTORY_DAYS * DAY;
-  const modernSince = modernForDays > 0 ? to - modernForDays * DAY : undefined;
-  const url = simulator.addGateway(
-    id,
-    modernSince ? [...LEGACY_VERSIONS, FIRST_MODERN_VERSION] : LEGACY_VERSIONS,
-    modernSince ?? from,
+/** Returns their MCP addresses. */
+export const simulateGateways = (simulator: Simulator): string[] =>
+  GATEWAYS.map(({ id, modernSince }) =>
+    simulator.addGateway(
+      id,
+      modernSince ? [...LEGACY_VERSIONS, FIRST_MODERN_VERSION] : LEGACY_VERSIONS,
+      modernSince ?? HISTORY_STARTS,
+    ),
   );
+
+async function addGateway(
+  { id, modernSince, without, requests }: (typeof GATEWAYS)[number],
+  seed: number,
+): Promise<void> {
+  const [from, to] = [HISTORY_STARTS, Date.now()];
   const { key } = await register(SYSTEM, {
     id,
     driver: "manual",
@@ -64,19 +66,16 @@ async function addGateway(
   await finish(SYSTEM, upload.id, { receipt: { ...emptyReceipt(), ...count, gateways: [id] } }, { wait: true });
   for (const kind of AWS_SOURCES)
     await startPolling(SYSTEM, id, { kind, logGroup: usualLogGroup(kind, id), backfillDays: 0 });
-  return url;
 }
 
-/** Fills an empty database. Returns the MCP addresses of the gateways. */
-export async function seedDemo(simulator: Simulator, password: string): Promise<string[]> {
+/** Fills an empty database. */
+export async function seedDemo(password: string): Promise<void> {
   for (const { role, ...person } of DEMO_USERS) {
     await join({ ...person, password, secret: (await invite(SYSTEM, role)).path.replace(/.*#/, "") });
   }
-  const urls: string[] = [];
-  for (const [i, gateway] of GATEWAYS.entries()) urls.push(await addGateway(simulator, gateway, i + 1));
+  for (const [i, gateway] of GATEWAYS.entries()) await addGateway(gateway, i + 1);
   for (const { id, name } of await clientsMatching()) {
     const team = Object.keys(TEAMS).find((each) => TEAMS[each]?.includes(name));
     if (team) await edit(SYSTEM, id, { owner: `${team}@example.com`, labels: { team } });
   }
-  return urls;
 }

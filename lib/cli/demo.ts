@@ -7,7 +7,8 @@ import { SECOND } from "@/lib/base/time";
 import { serve } from "@/lib/server/serve";
 import { startFleet } from "@/lib/simulator/fleet";
 import { pointAwsAt, startSimulator } from "@/lib/simulator/simulator";
-import { seedDemo } from "./demo-data";
+import { seedDemo, simulateGateways } from "./demo-data";
+import { probeCredentialsFor, seedEvidence } from "./demo-evidence";
 import { print, printJson } from "./output";
 import { untilStopped } from "./until-stopped";
 
@@ -30,8 +31,12 @@ export async function demoCommand({ json }: { json?: boolean }): Promise<void> {
     const simulator = await startSimulator();
     onStop(simulator.stop);
     pointAwsAt(simulator);
+    const gatewayUrls = simulateGateways(simulator);
+    process.env.ERAWATCH_PROBE_CREDENTIALS = probeCredentialsFor(gatewayUrls);
     const { url } = await serve({ dev: false, emptied: true }, onStop);
-    for (const gatewayUrl of await seedDemo(simulator, password)) onStop(await startFleet(gatewayUrl, 4 * SECOND));
+    await seedDemo(password);
+    await seedEvidence(url);
+    for (const gatewayUrl of gatewayUrls) onStop(await startFleet(gatewayUrl, 4 * SECOND));
     return { url, link: `${url}/demo#${password}`, simulator: simulator.url, folder };
   });
 

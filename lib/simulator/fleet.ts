@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, type ClientOptions, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
-import { bearerFor, SIMULATED_TOOL } from "./data-plane";
+import { bearerFor } from "./data-plane";
 import { listen } from "./listen";
 import { type Habit, PERSONAS } from "./personas";
 
@@ -24,14 +24,20 @@ export interface Visitor {
   options: ClientOptions;
 }
 
+export const liveVisitors = (): (Visitor & { habit: Habit })[] =>
+  PERSONAS.filter(({ name }) => LIVE_CLIENTS.includes(name)).map(({ name, caller, release }) => {
+    const { build, habit } = release(1, 0);
+    return { name, build, caller, habit, options: CLIENT_OPTIONS[habit as keyof typeof CLIENT_OPTIONS] };
+  });
+
 /** One connection of a real MCP SDK client. Returns the version that it worked on, and throws if it could not. */
 export async function visit(url: string, { name, build, caller, options }: Visitor): Promise<string | undefined> {
   const client = new Client({ name, version: build }, options);
   const requestInit = { headers: { authorization: bearerFor(caller, crypto.randomUUID()) } };
   try {
     await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
-    await client.listTools();
-    await client.callTool({ name: SIMULATED_TOOL, arguments: { query: "umbrella" } });
+    for (const tool of (await client.listTools()).tools)
+      await client.callTool({ name: tool.name, arguments: { query: "umbrella" } });
     return client.getNegotiatedProtocolVersion();
   } finally {
     await client.close();
@@ -57,9 +63,7 @@ async function forwardKnownHeaders(request: Request, url: string): Promise<Respo
 export async function startFleet(url: string, pause: number): Promise<() => void> {
   const stop = new AbortController();
   const proxy = await listen(0, (request) => forwardKnownHeaders(request, url));
-  for (const { name, caller, release } of PERSONAS.filter((persona) => LIVE_CLIENTS.includes(persona.name))) {
-    const { build, habit } = release(1, 0);
-    const visitor = { name, build, caller, options: CLIENT_OPTIONS[habit as keyof typeof CLIENT_OPTIONS] };
+  for (const { habit, ...visitor } of liveVisitors()) {
     void (async () => {
       while (await sleep(pause * (0.5 + Math.random()), true, { signal: stop.signal }).catch(() => false)) {
         // Being turned away is part of the show, and the gateway has logged it.
