@@ -1,7 +1,15 @@
 export default {
   outputFileTracingRoot: import.meta.dirname,
   turbopack: { root: import.meta.dirname },
-  serverExternalPackages: ["piscina", "@aws-sdk/client-bedrock-agentcore-control", "@aws-sdk/credential-providers"],
+  serverExternalPackages: [
+    "piscina",
+    "protobufjs",
+    "@aws-sdk/client-cloudwatch-logs",
+    "@aws-sdk/client-cloudtrail",
+    "@aws-sdk/client-wafv2",
+    "@aws-sdk/client-bedrock-agentcore-control",
+    "@aws-sdk/credential-providers",
+  ],
   images: { unoptimized: true },
   poweredByHeader: false,
   devIndicators: false,

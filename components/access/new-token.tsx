@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from "react";
-import { useRead, useWrite } from "@/components/api/hooks";
+import { useWrite } from "@/components/api/hooks";
 import { useMay } from "@/components/shell/viewer";
 import { Field, Form, Input, Select } from "@/components/ui/form";
 import { CodeBlock } from "@/components/ui/text";
 import { createToken, TOKEN_SCOPES, type TokenScope } from "@/lib/access/schemas";
 import { formatDay } from "@/lib/base/format";
-import { listGateways } from "@/lib/traffic/schemas";
+import { GatewayField } from "./gateway-field";
 
 export const SCOPES: Record<TokenScope, { title: string; hint: string }> = {
   full: { title: "Full", hint: "Does whatever you may do, in your name." },
@@ -14,20 +14,6 @@ export const SCOPES: Record<TokenScope, { title: string; hint: string }> = {
 };
 
 const LIFETIMES = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "1 year", 730: "2 years" };
-
-function GatewayField(): ReactNode {
-  const gateways = useRead(listGateways, {}).data?.gateways ?? [];
-  return (
-    <Field label="Accept records for">
-      <Select name="gatewayId">
-        <option value="">Any gateway</option>
-        {gateways.map(({ id }) => (
-          <option key={id}>{id}</option>
-        ))}
-      </Select>
-    </Field>
-  );
-}
 
 export function NewToken(): ReactNode {
   const write = useWrite(createToken);
@@ -63,7 +49,7 @@ export function NewToken(): ReactNode {
           ))}
         </Select>
       </Field>
-      {scope === "ingest" && <GatewayField />}
+      {scope === "ingest" && <GatewayField label="Accept records for" />}
       <Field label="Expires after">
         <Select name="days" defaultValue="90">
           {Object.entries(LIFETIMES).map(([days, title]) => (

@@ -1,6 +1,8 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ChannelsCard } from "@/components/alerts/channels-card";
+import { DeliveriesCard } from "@/components/alerts/deliveries-card";
 import { useMay } from "@/components/shell/viewer";
 import { Page } from "@/components/ui/page";
 import { getOpenApi } from "@/lib/http/schemas";
@@ -19,7 +21,13 @@ export function SettingsScreen(): ReactNode {
       }
     >
       <TokensCard />
-      {isAdmin && <PeopleCard />}
+      {isAdmin && (
+        <>
+          <PeopleCard />
+          <ChannelsCard />
+          <DeliveriesCard />
+        </>
+      )}
     </Page>
   );
 }

@@ -36,6 +36,16 @@ export function settings(): Settings {
   throw new Refusal("invalid", parsed.error.issues.map(({ path, message }) => `${path.join()}: ${message}`).join("\n"));
 }
 
+/** Where people reach this Erawatch, for links. */
+export function publicUrl(): string {
+  const { ERAWATCH_URL, HOST, PORT } = settings();
+  return ERAWATCH_URL ? new URL(ERAWATCH_URL).origin : localUrl(HOST, PORT);
+}
+
+export function localUrl(host: string, port: number): string {
+  return `http://${["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
 /** A file that ships with Erawatch, such as a worker bundle or a migration. */
 export const installedPath = (...parts: string[]): string => join(settings().ERAWATCH_HOME, ...parts);
 

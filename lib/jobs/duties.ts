@@ -11,6 +11,8 @@ export interface Duty {
   run(key: number): Promise<boolean>;
   /** Whether to look for more at once after doing some. */
   isEager: boolean;
+  /** How many keys it may work on at a time; one by default. */
+  atOnce?: number;
 }
 
 const keysOf = async (text: string, values: unknown[] = []): Promise<number[]> =>
@@ -18,7 +20,7 @@ const keysOf = async (text: string, values: unknown[] = []): Promise<number[]> =
 
 // The AWS SDK and Prisma load only once there is work that needs them.
 export const DUTIES: Duty[] = [
-  { name: "Folding", due: () => gatewaysOwed(pool()), run: catchUp, isEager: true },
+  { name: "Folding", due: () => gatewaysOwed(pool()), run: catchUp, isEager: true, atOnce: 4 },
   {
     name: "Polling",
     due: () => keysOf("SELECT id AS key FROM log_source WHERE due_at <= $1 ORDER BY due_at", [new Date()]),
@@ -35,5 +37,25 @@ export const DUTIES: Duty[] = [
       ),
     run: async (key) => (await import("@/lib/changes/tend")).tend(key),
     isEager: false,
+  },
+  {
+    name: "Evaluating alerts",
+    due: () =>
+      keysOf(
+        "SELECT key FROM gateway LEFT JOIN alert_monitor ON gateway_key = key WHERE due_at IS NULL OR due_at <= now()",
+      ),
+    run: async (key) => (await import("@/lib/alerts/evaluate")).takeTurn(key),
+    isEager: false,
+  },
+  {
+    name: "Delivering alerts",
+    due: () =>
+      keysOf(
+        `SELECT key FROM (SELECT DISTINCT ON (channel_id) channel_id AS key, due_at FROM alert_delivery
+         WHERE state = 'pending' ORDER BY channel_id, id) oldest WHERE due_at <= now()`,
+      ),
+    run: async (id) => (await import("@/lib/alerts/delivery/deliver")).deliverNext(id),
+    isEager: false,
+    atOnce: 8,
   },
 ];

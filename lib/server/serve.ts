@@ -12,6 +12,7 @@ import { log } from "@/lib/base/log";
 import { installedPath, settings } from "@/lib/base/settings";
 import { closePool, pool } from "@/lib/base/sql";
 import { SECOND } from "@/lib/base/time";
+import { restoreContentLength } from "@/lib/http/content-length";
 import { localServerFile, secretIn, writePrivate } from "./data-folder";
 import { startEmbeddedDatabase } from "./database";
 import { migrate } from "./migrate";
@@ -99,6 +100,7 @@ export async function serve(
   const setupPath = await inviteFirstAdmin();
   writePrivate(localServerFile(ERAWATCH_DATA_DIR), JSON.stringify(local));
   server.removeAllListeners("request").on("request", app.getRequestHandler());
+  server.prependListener("request", (_, response) => restoreContentLength(response));
   onStop(() => {
     rmSync(localServerFile(ERAWATCH_DATA_DIR), { force: true });
     server.closeAllConnections();

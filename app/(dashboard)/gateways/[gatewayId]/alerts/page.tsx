@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Alerts" };
+
+export { AlertsScreen as default } from "@/components/alerts/alerts-screen";
