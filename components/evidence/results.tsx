@@ -32,6 +32,7 @@ export function Results<Each extends Result & { isStale?: boolean; path?: string
               <div className="w-full break-words">
                 <span className="font-medium" title={known?.meaning}>
                   {known?.title ?? scenario}
+                  {detail && ":"}
                 </span>{" "}
                 <span className="text-muted">{detail}</span>
                 {beside && <p className="text-muted text-xs">{beside(result)}</p>}

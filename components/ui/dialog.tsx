@@ -26,7 +26,7 @@ export function Overlay({
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 bg-black/35" />
+        <Radix.Overlay className="fixed inset-0 z-50 bg-black/35" />
         <Radix.Content
           className={clsx("fixed z-50 flex flex-col gap-4 overflow-y-auto bg-surface p-5 shadow-xl", PLACES[place])}
         >

@@ -5,6 +5,7 @@ import { pool, query } from "@/lib/base/sql";
 import { DAY, HOUR, iso, MINUTE } from "@/lib/base/time";
 import { declare } from "@/lib/clients/declarations";
 import { merge } from "@/lib/clients/edit";
+import { recordRuns } from "@/lib/evidence/record";
 import { ingest } from "@/lib/ingest/uploads";
 import { seenThrough } from "@/lib/simulator/sightings";
 import {
@@ -176,7 +177,7 @@ test("a request whose other records are still being polled for is not yet a doub
 });
 
 /** The rules of docs/changes.md over single requests, with no rollups. */
-function naiveVerdict(requests, removed, remaining, { from, to }, isVouched) {
+function naiveVerdict(requests, removed, remaining, { from, to }, isVouched, passes) {
   const inWindow = requests.filter(({ time }) => time >= from && time < to);
   const working = inWindow.filter((request) => request.working);
   const uses = inWindow.filter(
@@ -197,6 +198,15 @@ function naiveVerdict(requests, removed, remaining, { from, to }, isVouched) {
     const since = working.filter(
       (other) => sameCaller(other) && other.time > last && remaining.includes(other.version) && shows(other),
     );
+    const ofBuild = inWindow.filter((other) => other.client_id === use.client_id && other.build === use.build);
+    const latestOfEachCaller = new Map(ofBuild.map((other) => [other.caller, other]));
+    const isTested =
+      use.client !== "mcp" &&
+      ![...latestOfEachCaller.values()].some(({ misbehaved }) => misbehaved) &&
+      passes.some(
+        (pass) => pass.client.name === use.client && pass.build === use.build && remaining.includes(pass.version),
+      );
+    if (isTested) continue;
     const isAnyones = !use.caller && !use.build;
     if (isAnyones || since.length === 0 || to - last < Math.max(DAY, 2 * longestGap)) breaks.add(use.client_id);
     else if (last - times[0] < DAY && since.every(({ build }) => build !== use.build)) isUnknown = true;
@@ -222,6 +232,7 @@ const deployment = fc.record({
   sharesToken: fc.boolean(),
   build: fc.constantFrom("1", "2"),
   habit: fc.constantFrom(...Object.keys(HABITS)),
+  passedOn: fc.option(fc.constantFrom(MODERN, V1125), { freq: 2 }),
   firstHour: fc.nat(20 * 24),
   everyHours: fc.constantFrom(5, 13, 24, 7 * 24, 30 * 24),
   runs: fc.integer({ min: 1, max: 6 }),
@@ -248,7 +259,18 @@ test("the verdict agrees with a naive model, and is never safe while a client th
       sourceSets,
       fc.nat(9),
       fc.constantFrom(35 * DAY, 35 * DAY, 21.3 * DAY, 5 * DAY),
-      async (deployments, sources, luck, length) => {
+      async (given, sources, luck, length) => {
+        // Evidence is shared by all gateways, so each case has builds of its own.
+        const prefix = uniqueName("build");
+        const deployments = given.map((each) => ({ ...each, build: `${prefix}.${each.build}` }));
+        const results = ["tool-call", "version-header"].map((scenario) => ({
+          scenario,
+          outcome: "passed",
+          detail: "",
+        }));
+        const passes = deployments.flatMap(({ name, caller, build, passedOn: version }) =>
+          version ? { way: "junit", client: { name, caller }, build, version, results } : [],
+        );
         const calls = deployments.flatMap(
           ({ name, caller, sharesToken, build, habit, firstHour, everyHours, runs, upgradesAfterHours }, i) => {
             const at = (hour) => ({
@@ -272,18 +294,21 @@ test("the verdict agrees with a naive model, and is never safe while a client th
           gateway.key,
           calls.map((call) => seenThrough(sources, call)),
         );
+        await recordRuns(TESTER, gateway.id, passes);
         if (luck > 0) await vouch(pool(), gateway.key, "test", window);
 
         for (const removed of [[V0326], [V0618], [V1125], [MODERN], LEGACY]) {
           const { verdict, breaks } = await check(gateway.id, without(...removed), window);
           const requests = await query(
             pool(),
-            `SELECT r.*, EXISTS (SELECT FROM finding f WHERE f.gateway_key = $2 AND f.connection_id = r.connection_id AND kind = 'blocked') AS blocked
+            `SELECT r.*, EXISTS (SELECT FROM finding f WHERE f.gateway_key = $2 AND f.connection_id = r.connection_id AND kind = 'blocked') AS blocked,
+             EXISTS (SELECT FROM finding f WHERE f.gateway_key = $2 AND f.connection_id = r.connection_id
+                       AND kind IN ('downgrade', 'missingHeader')) AS misbehaved
            FROM request r WHERE gateway = $1 ORDER BY time`,
             [gateway.id, gateway.key],
           );
           expect({ verdict, breaks: breaks.map(({ id }) => id).sort((a, b) => a - b) }).toEqual(
-            naiveVerdict(requests, removed, without(...removed), window, luck > 0),
+            naiveVerdict(requests, removed, without(...removed), window, luck > 0, passes),
           );
           seen.add(verdict);
 
@@ -297,7 +322,7 @@ test("the verdict agrees with a naive model, and is never safe while a client th
           const stranded = [...lastCalls.values()].some(({ headers }) =>
             removed.includes(headers["mcp-protocol-version"] ?? V0326),
           );
-          if (stranded) expect(verdict).not.toBe("safe");
+          if (stranded && passes.length === 0) expect(verdict).not.toBe("safe");
         }
       },
     ),

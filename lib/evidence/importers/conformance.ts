@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy } from "@/lib/base/collections";
+import { compareText, groupBy } from "@/lib/base/collections";
 import { Refusal } from "@/lib/base/errors";
 import { text } from "@/lib/ingest/formats/values";
 import { FIRST_MODERN_VERSION, isModern } from "@/lib/protocol/versions";
@@ -74,7 +74,10 @@ function checksIn({ path, text: content }: TextFile, subject: Subject): Check[] 
   const [, auth = "", server, name] = FOLDER.exec(path) ?? [];
   if (name === undefined) throw unreadable(path, "the scenario is in its folder's name, so bring the folder.");
   if (Boolean(server) !== (subject === "gateway"))
-    throw unreadable(path, server ? "it tests a server, so name no client." : "it tests a client, so name that.");
+    throw unreadable(
+      path,
+      server ? "it tests a server, so name no client." : "it tests a client, so name that client and its build.",
+    );
   let json: unknown;
   try {
     json = JSON.parse(content);
@@ -94,15 +97,10 @@ function checksIn({ path, text: content }: TextFile, subject: Subject): Check[] 
 
 /** The suite adds a folder for each run, so only a scenario's latest one counts. */
 function latestRuns(files: TextFile[]): TextFile[] {
-  const part = ({ path }: TextFile, group: number): string => FOLDER.exec(path)?.[group] ?? "";
-  return [...groupBy(files, (file) => [1, 2, 3].map((group) => part(file, group)).join("")).values()].flatMap(
-    (runs) => {
-      const latest = runs
-        .map((file) => part(file, 4))
-        .sort()
-        .at(-1);
-      return runs.filter((file) => part(file, 4) === latest);
-    },
+  const oldestFirst = files.toSorted((a, b) => compareText(a.path, b.path));
+  const timeOf = ({ path }: TextFile): string | undefined => FOLDER.exec(path)?.[4];
+  return [...groupBy(oldestFirst, (file) => file.path.replace(timeOf(file) ?? "", "")).values()].flatMap((runs) =>
+    runs.filter(({ path }) => path === runs.at(-1)?.path),
   );
 }
 

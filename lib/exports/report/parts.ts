@@ -6,11 +6,18 @@ import { type Content, type Html, html } from "./html";
 const MAX_ROWS = 300;
 const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 
+const isFigure = (value: CsvCell): boolean =>
+  typeof value === "number" || /^([<>]?[\d.]+%|–|not visible)$/.test(value ?? "");
+
 function cellOf(value: CsvCell): Html {
   if (typeof value === "number") return html`<td class="number">${formatCount(value)}</td>`;
   if (value && ISO_TIME.test(value) && Date.parse(value)) return html`<td class="time">${formatMinute(value)}</td>`;
   const tone = /^(Passed|Failed|Stale|Partly|Untested)\b/.exec(value ?? "")?.[1]?.toLowerCase();
-  return html`<td class="${tone}">${value}</td>`;
+  // A version must not break at its dashes.
+  const parts = value
+    ?.split(/(\d{4}-\d\d-\d\d,?)/)
+    .map((part, i) => (i % 2 ? html`<span class="time">${part}</span>` : part));
+  return html`<td class="${isFigure(value) ? "number" : tone}">${parts}</td>`;
 }
 
 /** @param titles The columns that fit on paper; all by default. */
@@ -21,7 +28,7 @@ export function tableOf(
 ): Html {
   if (rows.length === 0) return html`<p class="muted">${empty}</p>`;
   const columns = titles.map((title) => heading.indexOf(title));
-  const isNumeric = (column: number): boolean => rows.some((row) => typeof row[column] === "number");
+  const isNumeric = (column: number): boolean => rows.some((row) => isFigure(row[column]));
   return html`<table>
 <thead><tr>${columns.map((column) => html`<th class="${isNumeric(column) && "number"}">${heading[column]}</th>`)}</tr></thead>
 <tbody>${rows.slice(0, MAX_ROWS).map((row) => html`<tr>${columns.map((column) => cellOf(row[column]))}</tr>\n`)}</tbody>
@@ -50,7 +57,7 @@ dd { margin: 0; overflow-wrap: anywhere; white-space: pre-line }
 table { width: 100%; border-collapse: collapse; margin: .4rem 0; font-size: 8.5pt }
 th, td { padding: .25rem .6rem .25rem 0; border-bottom: 1px solid #e4e4e8; text-align: left; vertical-align: top; overflow-wrap: break-word; max-width: 22rem }
 th { font-weight: 500; vertical-align: bottom }
-tr, figure { break-inside: avoid }
+tr, figure, footer { break-inside: avoid }
 figure { margin: .75rem 0 }
 figcaption { display: flex; flex-wrap: wrap; gap: .2rem .9rem; font-size: 8.5pt }
 figcaption b { margin-right: auto }

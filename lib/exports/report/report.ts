@@ -110,7 +110,7 @@ ${tableOf(tables.clients, "No traffic is on record for this period.", CLIENT_COL
 ${summary.clientCounts.all > summary.clients.length && html`<p class="muted">The bundle lists the busiest ${formatCount(summary.clients.length)} of ${formatCount(summary.clientCounts.all)} clients.</p>`}
 
 <h2>Gaps in the data</h2>
-<p>Of ${plural(summary.requests, "request")}, the logs show: ${visibility}. No source vouches for the times below, so nothing is claimed about them.</p>
+<p>Of ${plural(summary.requests, "request")}, the logs show: ${visibility}. A gap is a time that no source vouches for, and nothing is claimed about it.</p>
 ${tableOf(tables.gaps, "There is no gap.")}
 
 <h2>Test evidence</h2>
@@ -119,7 +119,7 @@ ${tableOf(tables.matrix, "")}
 <h3>Runs</h3>
 ${runsTable(runs)}
 
-<h2>Checking this report</h2>
+<footer><h2>Checking this report</h2>
 ${factsOf({
   "Audit log": `${plural(entries, "entry", "entries")} of the period form an unbroken chain${about.brokenAt === null ? "" : `, before entry ${about.brokenAt} breaks it`}. ${formatCount(withheld)} concern other matters, and only their hashes are included.`,
   "Last entry": last && html`${last.sequence}: <code>${last.hash}</code>`,
@@ -127,6 +127,6 @@ ${factsOf({
   Command: html`<code>erawatch verify BUNDLE.zip --key PUBLIC_KEY.pem</code>`,
 })}
 <p class="muted">Get the public key by another way than this bundle. The signature shows that the holder of that key exported these files, and that they are unchanged. It does not show that the logs were complete or true, that self-reported tests took place, or that the database's administrator did not rewrite the log before the export. A printed copy carries no signature.</p>
-</main></body></html>
+</footer></main></body></html>
 `.markup;
 }
