@@ -38,6 +38,8 @@ const ENVELOPES = {
     .join("\n"),
   "filter-log-events as text": each((line, i) => `EVENTS\t${i}\t${START}\tstream\t${line}\t${START}`),
   tail: each((line) => `${stamp} stream ${line}`),
+  "tail, with CR alone": each((line) => `${stamp} stream ${line}`, "\r"),
+  "copied from a web page": lines.join("\n").replaceAll(" ", "\u00a0"),
   "tail, short": each((line) => `${stamp.slice(0, 19)} ${line}`),
   "tail, coloured": each((line) => `\x1b[32m${stamp}\x1b[0m \x1b[36mstream\x1b[0m ${line}`),
   "tail, json": records.map((record) => `\x1b[32m${stamp}\x1b[0m \x1b[36mstream\x1b[0m \n${pretty(record)}`).join("\n"),

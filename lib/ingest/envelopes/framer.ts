@@ -34,6 +34,7 @@ const ENDS_IN_LIST_KEY = new RegExp(`"(${LIST_KEYS.join("|")})"\\s*:\\s*$`);
 const CAPTION = /^(\x1b\[\d+m)?\d{4}-\d\d-\d\dT\S+( \S+)?\s*$/;
 const LOOKAHEAD = 256;
 
+const isLineEnd = (byte: number | undefined): boolean => byte === NEWLINE || byte === RETURN;
 const isBlank = (byte: number | undefined): boolean => byte !== undefined && byte <= SPACE && byte !== 0x1b;
 
 /** A JSON value whose end has not been reached. */
@@ -164,10 +165,10 @@ export class Framer {
   private passText(end: number, isLast: boolean): boolean {
     const { buffer, at } = this;
     let stop = at;
-    while (stop < buffer.length && buffer[stop] !== NEWLINE && buffer[stop] !== OPEN_BRACE) stop++;
+    while (stop < buffer.length && !isLineEnd(buffer[stop]) && buffer[stop] !== OPEN_BRACE) stop++;
     // Its fields may hold JSON, which is then no record.
     if (buffer[stop] === OPEN_BRACE && AGENTGATEWAY_LINE.test(buffer.toString("latin1", at, Math.min(stop, at + 400))))
-      while (stop < buffer.length && buffer[stop] !== NEWLINE) stop++;
+      while (stop < buffer.length && !isLineEnd(buffer[stop])) stop++;
     if (stop >= end && !isLast) {
       if (stop - at <= MAX_RECORD_BYTES) return false;
       this.emit(OVERSIZED, stop, this.line);
@@ -183,8 +184,7 @@ export class Framer {
   }
 
   private openValue(start: number, given?: Partial<OpenValue>): void {
-    const next = this.buffer[start + 1];
-    const spread = next === NEWLINE || next === RETURN;
+    const spread = isLineEnd(this.buffer[start + 1]);
     const indent = this.lineHadValue ? 0 : start - this.lineStart;
     this.value = { start, line: this.line, indent, depth: 0, inString: false, spread, isRemainder: false, ...given };
   }

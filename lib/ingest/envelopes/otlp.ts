@@ -31,8 +31,8 @@ const hex = (id: unknown): string =>
   id instanceof Uint8Array ? Buffer.from(id).toString("hex") : typeof id === "string" ? id.toLowerCase() : "";
 
 /** A number, or a name as protobuf's own JSON has it. */
-const nameOf = (value: unknown, names: string[]): unknown =>
-  typeof value === "number" ? names[value] : typeof value === "string" ? value.split("_").at(-1) : undefined;
+const nameOf = (value: unknown, names: string[]): string | undefined =>
+  names[Number(value ?? 0)] ?? String(value).split("_").at(-1);
 
 /** Protobuf's 64-bit integers print themselves in full. Zero means that there is none. */
 const nanoseconds = (value: unknown): string | undefined =>

@@ -49,7 +49,9 @@ function unwrapFramed(text: string, sink: RecordSink, layer: number): void {
   }
 }
 
-export function unwrapText(text: string, sink: RecordSink, layer: number = 0, isFramed: boolean = false): void {
+export function unwrapText(given: string, sink: RecordSink, layer: number = 0, isFramed: boolean = false): void {
+  // Copying from a web page turns spaces into no-break spaces.
+  const text = given.replaceAll("\u00a0", " ");
   let value: unknown = matchLogLine(text);
   if (value === undefined && /^\s*[{["]/.test(text)) {
     try {
