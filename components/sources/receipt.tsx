@@ -1,7 +1,8 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { gatewayHref } from "@/components/gateways/href";
-import { formatCount, formatMinute, plural } from "@/lib/base/format";
+import { Time } from "@/components/ui/clock";
+import { formatCount, plural } from "@/lib/base/format";
 import { RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
 import { SOURCE_KINDS, SOURCE_NAMES } from "@/lib/traffic/source-kinds";
 
@@ -17,7 +18,7 @@ export function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
       </p>
       {first && last && (
         <p className="text-muted text-xs">
-          {kinds.join(", ")} from {formatMinute(first)} to {formatMinute(last)} UTC, for
+          {kinds.join(", ")} from <Time time={first} /> to <Time time={last} />, for
           {gateways.slice(0, 5).map((id) => (
             <Link key={id} href={gatewayHref(id)} className="link ml-1.5">
               {id}

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
 import { useView } from "@/components/gateways/gateway-context";
 import { Card } from "@/components/ui/card";
+import { type Clock, useClock } from "@/components/ui/clock";
 import { Empty, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";
-import { formatCount, formatMinute, formatShare, plural } from "@/lib/base/format";
+import { formatCount, formatShare, plural } from "@/lib/base/format";
 import type { getSources } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS, SIGNALS, SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 
@@ -13,13 +14,14 @@ type Sources = Reply<typeof getSources>;
 type Source = Sources["sources"][number];
 
 const GAPS_SHOWN = 5;
-const spanInWords = ({ from, to }: { from: string; to: string }): string =>
-  `${formatMinute(from)} to ${formatMinute(to)}`;
+const spanInWords = ({ from, to }: { from: string; to: string }, clock: Clock): string =>
+  `${clock.minute(from)} to ${clock.minute(to)} ${clock.zoneAt(to)}`;
 
 function Stretches({ stretches }: Pick<Source, "stretches">): ReactNode {
   const { range } = useView();
+  const clock = useClock();
   const share = (time: string): number => (100 * (Date.parse(time) - range.from)) / (range.to - range.from);
-  const inWords = stretches.map(spanInWords).join("\n") || "No records";
+  const inWords = stretches.map((stretch) => spanInWords(stretch, clock)).join("\n") || "No records";
   return (
     <span
       role="img"
@@ -82,6 +84,7 @@ function Unjoined({ name, ignored, joined }: Source): ReactNode {
 
 export function SignalsCard({ sources, gaps }: Sources): ReactNode {
   const { quietHours } = useView().gateway;
+  const clock = useClock();
   const seen = sources.filter(({ lastAt }) => lastAt !== null);
   return (
     <>
@@ -103,11 +106,11 @@ export function SignalsCard({ sources, gaps }: Sources): ReactNode {
             <span className="font-medium">
               {plural(gaps.length, "gap")} of over {plural(quietHours, "hour")}.
             </span>{" "}
-            Either nobody called, or logs are missing. Upload the logs of these times (UTC):
+            Either nobody called, or logs are missing. Upload the logs of these times:
           </p>
           <ul>
             {gaps.slice(-GAPS_SHOWN).map((gap) => (
-              <li key={gap.from}>{spanInWords(gap)}</li>
+              <li key={gap.from}>{spanInWords(gap, clock)}</li>
             ))}
             {gaps.length > GAPS_SHOWN && <li>…and {formatCount(gaps.length - GAPS_SHOWN)} earlier</li>}
           </ul>

@@ -7,10 +7,12 @@ import { type ReactNode, useRef, useState } from "react";
 import { useMay } from "@/components/shell/viewer";
 import { buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { useClock } from "@/components/ui/clock";
 import { Field, Input } from "@/components/ui/form";
 import { Notice } from "@/components/ui/states";
 import { Mono } from "@/components/ui/text";
 import { messageOf } from "@/lib/base/errors";
+import { iso } from "@/lib/base/time";
 import type { Receipt } from "@/lib/ingest/receipt";
 import { ReceiptDetails } from "./receipt";
 import { uploadFile } from "./upload-file";
@@ -45,6 +47,7 @@ function TransferRow({ transfer: { name, progress, receipt, failure } }: { trans
 /** @param gateway For records that name none. Without it, the user is asked. */
 export function Uploader({ gateway }: { gateway?: string }): ReactNode {
   const queries = useQueryClient();
+  const clock = useClock();
   const [transfers, setTransfers] = useState<Transfer[]>([]);
   const [isOver, setOver] = useState(false);
   const [typedGateway, setTypedGateway] = useState("");
@@ -123,11 +126,11 @@ export function Uploader({ gateway }: { gateway?: string }): ReactNode {
         </p>
         <div className="flex max-w-md gap-3">
           {(["coversFrom", "coversTo"] as const).map((end) => (
-            <Field key={end} label={end === "coversFrom" ? "From (UTC)" : "To (UTC)"}>
+            <Field key={end} label={`${end === "coversFrom" ? "From" : "To"} (${clock.zoneAt(Date.now())})`}>
               <Input
                 type="datetime-local"
                 onChange={({ target }) =>
-                  setCovers({ ...covers, [end]: target.value ? `${target.value}:00Z` : undefined })
+                  setCovers({ ...covers, [end]: target.value ? iso(clock.parse(target.value)) : undefined })
                 }
               />
             </Field>

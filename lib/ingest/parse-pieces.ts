@@ -3,7 +3,7 @@ import { sha256 } from "@/lib/base/digest";
 import { iso } from "@/lib/base/time";
 import { toColumns } from "@/lib/traffic/blocks/codec";
 import type { Columns } from "@/lib/traffic/blocks/schemas";
-import { mergeSightings, type Sighting } from "@/lib/traffic/sighting";
+import type { Sighting } from "@/lib/traffic/sighting";
 import { OVERSIZED, type Pieces } from "./envelopes/framer";
 import { describeStranger } from "./envelopes/lookalikes";
 import { unwrapOtlp } from "./envelopes/otlp";
@@ -16,6 +16,7 @@ import { gatewayUpdateIn } from "./formats/cloudtrail";
 import { type Format, sightingOf } from "./formats/format";
 import { BadRecord, isObject, type Json } from "./formats/values";
 import { MAX_PROBLEMS } from "./limits";
+import { Merger } from "./merger";
 import { emptyReceipt, type Receipt } from "./receipt";
 import type { Rules } from "./schemas";
 
@@ -37,9 +38,17 @@ export interface ParsedPieces {
   found: { gateway: string; identified: Columns; anonymous: Columns }[];
 }
 
-/** Lines of one request mostly stand together, so merging them here leaves a quarter as much to store. */
-const MERGE_WITHIN = 15 * 60_000;
 const MAX_SERVICES = 100;
+
+/** Any other error comes of a value whose type no source writes, and may quote it. */
+const reasonFor = (error: unknown): string =>
+  error instanceof BadRecord ? error.reason : "One of its fields has an unexpected type.";
+
+interface Found {
+  identified: Merger;
+  anonymous: Sighting[];
+}
+const nothingFound = (): Found => ({ identified: new Merger(), anonymous: [] });
 
 class Collector implements RecordSink {
   readonly receipt: Receipt = emptyReceipt();
@@ -51,10 +60,7 @@ class Collector implements RecordSink {
   private lookalike: string | undefined;
   private first = Number.POSITIVE_INFINITY;
   private last = 0;
-  private readonly byGateway = new Map<
-    string,
-    { open: Map<string, Sighting>; closed: Sighting[]; anonymous: Sighting[] }
-  >();
+  private readonly byGateway = new Map<string, Found>();
 
   constructor(private readonly rules: Partial<Rules>) {
     for (const { gateway, mapping } of rules.settings ?? []) if (mapping) this.mapped.set(gateway, accessLog(mapping));
@@ -107,22 +113,14 @@ class Collector implements RecordSink {
       this.first = Math.min(this.first, time);
       this.last = Math.max(this.last, time);
     } catch (error) {
-      // Anything else comes of a value whose type no source writes, and may quote it.
-      this.broken(error instanceof BadRecord ? error.reason : "One of its fields has an unexpected type.");
+      this.broken(reasonFor(error));
     }
   }
 
   private keep(gateway: string, sighting: Sighting, isAnonymous: boolean): void {
-    const { open, closed, anonymous } = getOrCreate(this.byGateway, gateway, () => ({
-      open: new Map(),
-      closed: [],
-      anonymous: [],
-    }));
-    const earlier = isAnonymous ? undefined : open.get(sighting.requestId);
+    const { identified, anonymous } = getOrCreate(this.byGateway, gateway, nothingFound);
     if (isAnonymous) anonymous.push(sighting);
-    else if (earlier === undefined) open.set(sighting.requestId, sighting);
-    else if (Math.abs(earlier.time - sighting.time) > MERGE_WITHIN) closed.push(sighting);
-    else open.set(sighting.requestId, mergeSightings(earlier, sighting));
+    else identified.add(sighting);
   }
 
   skipped(): void {
@@ -148,9 +146,9 @@ class Collector implements RecordSink {
     const { receipt, recognised, lookalike } = this;
     if (receipt.accepted > 0) Object.assign(receipt, { first: iso(this.first), last: iso(this.last) });
     receipt.gateways = [...this.byGateway.keys()];
-    const found = [...this.byGateway].map(([gateway, { open, closed, anonymous }]) => ({
+    const found = [...this.byGateway].map(([gateway, { identified, anonymous }]) => ({
       gateway,
-      identified: toColumns([...open.values(), ...closed]),
+      identified: toColumns(identified.all()),
       anonymous: toColumns(anonymous),
     }));
     return { receipt, recognised, lookalike, services: this.services, found };
@@ -179,8 +177,13 @@ export default function parsePieces(task: ParseTask): ParsedPieces {
   const { spans } = task;
   for (let i = 0; i < spans.length; i += 3) {
     collector.line = spans[i + 2] ?? 0;
-    if (spans[i] === OVERSIZED) collector.broken(TOO_LARGE);
-    else unwrapText(text.toString("utf8", spans[i], spans[i + 1]), collector);
+    try {
+      if (spans[i] === OVERSIZED) collector.broken(TOO_LARGE);
+      else unwrapText(text.toString("utf8", spans[i], spans[i + 1]), collector);
+    } catch (error) {
+      collector.resource = undefined;
+      collector.broken(reasonFor(error));
+    }
   }
   return collector.result();
 }

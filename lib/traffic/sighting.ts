@@ -50,7 +50,7 @@ function mergeField(a: Field, b: Field): Field {
   return union.length === a.length && union.every((item, i) => item === a[i]) ? a : union;
 }
 
-function mergeFields<Fields extends Record<string, Field>>(a: Fields, b: Fields): Fields {
+export function mergeFields<Fields extends Record<string, Field>>(a: Fields, b: Fields): Fields {
   let merged = a;
   for (const key in b) {
     const value = key === "sources" ? (a[key] as number) | (b[key] as number) : mergeField(a[key], b[key]);
@@ -60,6 +60,8 @@ function mergeFields<Fields extends Record<string, Field>>(a: Fields, b: Fields)
   }
   return merged;
 }
+
+type MergeFields = <Fields extends Sender | Facts>(a: Fields, b: Fields) => Fields;
 
 /** Within one second, a precise clock is believed over a coarse one. */
 function isEarlier(a: Sighting, b: Sighting): boolean {
@@ -76,13 +78,13 @@ function mergeTraceIds(a: Sighting, b: Sighting): string | null {
  * Commutative, associative and idempotent, so a request depends only on the set of its records.
  * Returns `a` itself when `b` adds nothing.
  */
-export function mergeSightings(a: Sighting, b: Sighting): Sighting {
+export function mergeSightings(a: Sighting, b: Sighting, merge: MergeFields = mergeFields): Sighting {
   const bIsEarlier = isEarlier(b, a);
   const { time, coarse } = bIsEarlier ? b : a;
   const traceId = mergeTraceIds(a, b);
   const durationMs = (b.durationMs ?? -1) > (a.durationMs ?? -1) ? b.durationMs : a.durationMs;
-  const sender = mergeFields(a.sender, b.sender);
-  const facts = mergeFields(a.facts, b.facts);
+  const sender = merge(a.sender, b.sender);
+  const facts = merge(a.facts, b.facts);
   const same =
     !bIsEarlier && traceId === a.traceId && durationMs === a.durationMs && sender === a.sender && facts === a.facts;
   return same ? a : { requestId: a.requestId, time, coarse, traceId, durationMs, sender, facts };

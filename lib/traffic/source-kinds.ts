@@ -70,7 +70,7 @@ export const BLIND_SPOTS: Record<Signal, { title: string; effect: string; remedy
   },
   bodies: {
     title: "Client names and handshakes",
-    effect: "Clients may have no names, and what a handshake is answered is unknown.",
+    effect: "Clients may have no names, and with no answers to handshakes, fallbacks and downgrades go unnoticed.",
     remedy:
       "Turn on CloudTrail data events for the gateway, or its APPLICATION_LOGS delivery. Behind another gateway, log the bodies.",
   },

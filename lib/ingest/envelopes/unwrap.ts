@@ -15,6 +15,7 @@ const AWS_OWN_LINE =
   /^(CWL CONTROL MESSAGE|Permission Check Successful|Permissions are set correctly)|^.{0,200}\b((START|END|REPORT) RequestId:|INIT_(START|REPORT) )/;
 /** Docker and Fluent Bit put a line under `log`. */
 const MESSAGE_KEYS = ["message", "@message", "CloudTrailEvent", "log"] as const;
+const NO_BREAK_SPACE = "\u00a0";
 const BASE64_GZIP = /^H4sI[\w+/=]+$/;
 
 function isTooDeep(value: unknown): boolean {
@@ -51,7 +52,7 @@ function unwrapFramed(text: string, sink: RecordSink, layer: number): void {
 
 export function unwrapText(given: string, sink: RecordSink, layer: number = 0, isFramed: boolean = false): void {
   // Copying from a web page turns spaces into no-break spaces.
-  const text = given.replaceAll("\u00a0", " ");
+  const text = given.includes(NO_BREAK_SPACE) ? given.replaceAll(NO_BREAK_SPACE, " ") : given;
   let value: unknown = matchLogLine(text);
   if (value === undefined && /^\s*[{["]/.test(text)) {
     try {

@@ -8,8 +8,10 @@ import { BadRecord, callerOf, gatewayOf, idText, isObject, type Json, object, te
 const RECEIVED = /^Received request for (\S+) method/;
 const REACHED_TOOL =
   /^(?:Executing tool|Processing request for tool|An error occurred while executing tool:) (\S+) from target/;
-/** Most answers are tool results, which say nothing of versions and need not be read. */
 const WORTH_READING = /(?:protocolVersion|supportedVersions|error)=/;
+
+/** Most answers are tool results, which say nothing of versions and need not be read. */
+const isWorthReading = (answer: unknown): answer is string => typeof answer === "string" && WORTH_READING.test(answer);
 
 function readBody(reading: Reading, body: Json): void {
   const { facts } = reading;
@@ -22,9 +24,7 @@ function readBody(reading: Reading, body: Json): void {
   }
   if (message.startsWith("Successfully processed request")) facts.completed = facts.answerSeen = true;
   else if (body.isError === true && body.policy === undefined) readErrorText(reading, message);
-  if (typeof body.responseBody === "string" && WORTH_READING.test(body.responseBody)) {
-    readAnswer(reading, readJavaMessage(body.responseBody.trim()).message);
-  }
+  if (isWorthReading(body.responseBody)) readAnswer(reading, readJavaMessage(body.responseBody.trim()).message);
 
   const tool = REACHED_TOOL.exec(message)?.[1];
   if (tool !== undefined) {
@@ -36,6 +36,32 @@ function readBody(reading: Reading, body: Json): void {
   facts.method ??= text(RECEIVED.exec(message)?.[1]);
   if (body.policy !== undefined) reading.sender.caller = callerOf(object(object(body.policy).principal).entityId);
 }
+
+/** Three lines in four only name a step, in words that recur. What those say is worked out once, and shared. */
+const steps = new Map<unknown, Reading["facts"]>();
+const NOBODY: Reading["sender"] = Object.freeze({});
+const MAX_STEPS = 5000;
+
+function readStep(reading: Reading, body: Json): void {
+  const known = steps.get(body.log);
+  reading.sender = NOBODY;
+  if (known) reading.facts = known;
+  else {
+    // A piece of a string keeps the whole of it alive, so what is kept is made from a copy.
+    const log = structuredClone(body.log);
+    readBody(reading, { log });
+    if (steps.size >= MAX_STEPS) steps.clear();
+    steps.set(log, reading.facts);
+  }
+}
+
+const isStep = ({ log, isError, policy, requestBody, responseBody }: Json): boolean =>
+  typeof log === "string" &&
+  log.length < 300 &&
+  isError === false &&
+  policy === undefined &&
+  requestBody === undefined &&
+  !isWorthReading(responseBody);
 
 export const applicationLog: Format = {
   source: "application",
@@ -58,6 +84,7 @@ export const applicationLog: Format = {
     };
     if (reading.traceId) reading.facts.tracedByGateway = true;
     if (body.routing !== undefined || record.routing !== undefined) reading.facts.foreign = true;
+    else if (reading.traceId && isStep(body)) readStep(reading, body);
     else readBody(reading, body);
     return reading;
   },

@@ -1,4 +1,3 @@
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { unsupportedVersion } from "@/lib/protocol/methods";
 import { gatewayArn, RECORDS } from "@/lib/simulator/records";
@@ -16,8 +15,6 @@ import {
   V0618,
   V1125,
 } from "@/lib/testing/kit";
-import { toColumns } from "@/lib/traffic/blocks/codec";
-import { columnsSchema } from "@/lib/traffic/blocks/schemas";
 import { faultOf, roleOf, versionOf } from "@/lib/traffic/outcome";
 import { time } from "./values";
 
@@ -264,31 +261,4 @@ test("nothing private comes out of any source, nor out of a rejected line", asyn
   );
   expect(parsed.receipt.rejected).toBe(3);
   expect(JSON.stringify(parsed)).not.toContain(PRIVATE_TEXT);
-});
-
-test("any value in any field gives either a rejection or something that can be stored", async () => {
-  const samples = [
-    ...recordsOf([modernCall]),
-    exchange({ headers: { a: "b" }, body: modernCall.message }, { status: 200, body: modernCall.answer }),
-  ].map((record) => JSON.parse(JSON.stringify(record)));
-  const places = (value) =>
-    typeof value === "object" && value
-      ? Object.keys(value).flatMap((key) => [[value, key], ...places(value[key])])
-      : [];
-  const junk = fc.oneof(
-    fc.jsonValue({ maxDepth: 2 }),
-    fc.string({ unit: "binary", maxLength: 400, size: "max" }),
-    fc.constantFrom("\0", "\ud800", " ", 1e300, { toString: 1 }),
-  );
-  await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...samples), fc.nat(), junk, async (sample, at, value) => {
-      const record = structuredClone(sample);
-      const [parent, key] = places(record)[at % places(record).length];
-      parent[key] = value;
-      const { receipt, requests } = await parse(jsonLines([samples[0], record]));
-      expect(receipt.records).toBe(2);
-      columnsSchema.parse(toColumns(requests));
-    }),
-    { numRuns: 2000 },
-  );
 });

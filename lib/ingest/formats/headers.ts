@@ -15,7 +15,8 @@ export function listedHeaders(pairs: Iterable<[name: unknown, value: unknown]>):
     const lowerCase = String(given).toLowerCase();
     const name = LISTED.find((listed) => listed === lowerCase);
     if (name === undefined || value == null) continue;
-    headers[name] = [headers[name] ?? [], value].flat().join(", ");
+    const values = [value].flat().join(", ");
+    headers[name] = headers[name] === undefined ? values : `${headers[name]}, ${values}`;
   }
   return headers;
 }

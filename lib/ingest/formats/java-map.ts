@@ -7,7 +7,11 @@ import { type Json, object } from "./values";
  */
 
 const [OPEN, CLOSE, COMMA, SPACE] = [0x7b, 0x7d, 0x2c, 0x20];
-const KEY = /[\w$@./:-]{1,200}=/y;
+const EQUALS = 0x3d;
+const MAX_KEY_LENGTH = 200;
+const IS_KEY_CHARACTER = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\w$@./:-]/.test(String.fromCharCode(code))),
+);
 const MAX_DEPTH = 6;
 
 /** Members whose text comes from users or tools. They are skipped, never parsed. */
@@ -36,6 +40,8 @@ const CALL_KEYS: ReadonlySet<string> = new Set([
 
 class Reader {
   private at = 0;
+  private lastKeyStart = -1;
+  private lastKeyEnd = -1;
   doubtful = false;
   /** Where the first free text begins. */
   freeTextAt = -1;
@@ -49,8 +55,15 @@ class Reader {
   }
 
   private keyEnd(at: number): number {
-    KEY.lastIndex = at;
-    return KEY.test(this.text) ? KEY.lastIndex : -1;
+    // Each key is asked for twice: to see that a member starts, and to read it.
+    if (at === this.lastKeyStart) return this.lastKeyEnd;
+    const { text } = this;
+    const limit = Math.min(at + MAX_KEY_LENGTH, text.length - 1);
+    let end = at;
+    while (end < limit && IS_KEY_CHARACTER[text.charCodeAt(end)] === 1) end++;
+    this.lastKeyStart = at;
+    this.lastKeyEnd = end > at && text.charCodeAt(end) === EQUALS ? end + 1 : -1;
+    return this.lastKeyEnd;
   }
 
   private opensMap(): boolean {

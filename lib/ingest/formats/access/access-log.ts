@@ -5,7 +5,18 @@ import { SIGHT_BITS, SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import { readAnswerBody, readRequestBody } from "../bodies";
 import type { Format, Reading } from "../format";
 import { addFeature, readClient, readErrorText } from "../json-rpc";
-import { BadRecord, callerOf, httpStatus, idText, integer, type Json, text, time, traceId, versionText } from "../values";
+import {
+  BadRecord,
+  callerOf,
+  httpStatus,
+  idText,
+  integer,
+  type Json,
+  text,
+  time,
+  traceId,
+  versionText,
+} from "../values";
 import { type FieldMapping, fieldOf, type MappedField } from "./mapping";
 
 /** Stands for the method of an answered request whose log does not name it, so that it counts as a working call. */
@@ -85,7 +96,8 @@ export function readAccessLine(record: Json, mapping: FieldMapping): Reading | u
   if (line("skipIf") != null || !(isMcpPath || MCP_FIELDS.some((field) => line(field) != null))) return undefined;
 
   // Zero or nothing stands where no answer was sent.
-  if (integer(line("status") ?? 0, 0, 599) === undefined) throw new BadRecord(`Its ${mapping.status} is no HTTP status.`);
+  if (integer(line("status") ?? 0, 0, 599) === undefined)
+    throw new BadRecord(`Its ${mapping.status} is no HTTP status.`);
 
   const [version, session] = [line("version"), idText(line("session"))];
   const reading: Reading = {
