@@ -34,6 +34,7 @@ const ACTIONS = {
   gateway: "Gateways",
   client: "Clients",
   upload: "Uploads",
+  alert: "Alerts",
   user: "People",
   token: "Tokens",
 };

@@ -1,4 +1,5 @@
 import {
+  Bell,
   Boxes,
   ChartColumn,
   Database,
@@ -24,6 +25,7 @@ export const GATEWAY_SECTIONS: Section[] = [
   ["/changes", "Changes", GitPullRequestArrow],
   ["/evidence", "Evidence", FlaskConical],
   ["/retirement", "Retirement", Sunset],
+  ["/alerts", "Alerts", Bell],
   ["/audit", "Audit", ScrollText],
   ["/sources", "Sources", Database],
   ["/settings", "Gateway settings", SlidersHorizontal],

@@ -1,7 +1,7 @@
 import { lock, prisma, type Transaction } from "@/lib/base/prisma";
 import { LOCKS } from "@/lib/base/sql";
 import type { AuditEntry } from "@/lib/generated/prisma/client";
-import { GENESIS, hashEntry } from "./entry";
+import { GENESIS, hashEntry, type Link } from "./entry";
 
 /** Who did something. A token acts as its owner. */
 export interface Actor {
@@ -28,12 +28,17 @@ export function audited<Result>(
       const result = await write(tx, (action, subject, detail = {}) => {
         deeds.push({ action, subject, detail: JSON.stringify(detail) });
       });
-      let previous = await tx.auditEntry.findFirst({ orderBy: { sequence: "desc" } });
-      for (const deed of deeds) {
+      let previous: Link | null = await tx.auditEntry.findFirst({
+        select: { sequence: true, previousHash: true, hash: true },
+        orderBy: { sequence: "desc" },
+      });
+      const entries = deeds.map((deed) => {
         const link = { sequence: (previous?.sequence ?? 0) + 1, previousHash: previous?.hash ?? GENESIS };
         const entry = { ...deed, ...link, at: new Date().toISOString(), actorId: actor.id, actorName: actor.name };
-        previous = await tx.auditEntry.create({ data: { ...entry, hash: hashEntry(entry) } });
-      }
+        previous = { ...link, hash: hashEntry(entry) };
+        return { ...entry, ...previous };
+      });
+      await tx.auditEntry.createMany({ data: entries });
       return result;
     },
     { maxWait: 60_000, timeout: 60_000 },

@@ -14,6 +14,7 @@ test.each([
   "[::ffff:169.254.1.1]",
   "[64:ff9b::169.254.1.1]",
   "[fd00:ec2::1]",
+  "100.100.100.200",
 ])("%s is refused", (address) => expect(isRefusedAddress(hostOf(address))).toBe(true));
 
 test.each(["10.1.2.3", "127.0.0.1", "[::1]", "[fd12::1]", "example.com"])("%s is allowed", (address) =>

@@ -6,9 +6,9 @@ import { Readable } from "node:stream";
 import ipaddr from "ipaddr.js";
 import { isRefusal, messageOf, Refusal } from "./errors";
 
-const REFUSED_RANGES = ["linkLocal", "unspecified", "multicast", "broadcast"];
-/** EC2's metadata and DNS services over IPv6, which are not link-local. */
-const EC2_SERVICES = ipaddr.IPv6.parseCIDR("fd00:ec2::/32");
+const REFUSED_RANGES = ["linkLocal", "unspecified", "multicast", "broadcast", "metadata"];
+/** The metadata services of AWS, Google and Alibaba that are not link-local. */
+const METADATA = ["fd00:ec2::/32", "fd20:ce::254/128", "100.100.100.200/32"].map(ipaddr.parseCIDR);
 const NAT64 = ipaddr.IPv6.parseCIDR("64:ff9b::/96");
 
 /** Link-local addresses hand out a cloud machine's credentials. Private ones are allowed: gateways and receivers live there. */
@@ -16,11 +16,9 @@ export function isRefusedAddress(host: string): boolean {
   const bare = host.replace(/^\[|\]$/g, "");
   if (!ipaddr.isValid(bare)) return false;
   const address = ipaddr.process(bare);
-  if (address instanceof ipaddr.IPv6) {
-    if (address.match(EC2_SERVICES)) return true;
-    if (address.match(NAT64)) return isRefusedAddress(address.toByteArray().slice(12).join("."));
-  }
-  return REFUSED_RANGES.includes(address.range());
+  if (address instanceof ipaddr.IPv6 && address.match(NAT64))
+    return isRefusedAddress(address.toByteArray().slice(12).join("."));
+  return REFUSED_RANGES.includes(ipaddr.subnetMatch(address, { metadata: METADATA }, address.range()));
 }
 
 const refusalOf = (host: string): Refusal =>

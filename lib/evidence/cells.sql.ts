@@ -13,6 +13,8 @@ export interface BuildCell extends Judged {
   isDefaultBuild: boolean;
 }
 
+const MAX_REMEMBERED = 20;
+
 type Row = Standing & { way: Way; clientId: number; name: string; build: string; version: string };
 
 async function selectStandings(where: string, values: unknown[]): Promise<Row[]> {
@@ -33,9 +35,24 @@ async function selectStandings(where: string, values: unknown[]): Promise<Row[]>
   return rows;
 }
 
+let remembered = { head: 0, rows: new Map<string, Row[]>() };
+
+/** Evidence, and whose it is, changes only by audited writes. So it is read again only once the log has grown. */
+async function standingsOfClients(clientIds: number[], builds: string[] | undefined): Promise<Row[]> {
+  const [{ head = 0 } = {}] = await query<{ head: number }>(pool(), "SELECT max(sequence) AS head FROM audit_entry");
+  if (head !== remembered.head || remembered.rows.size > MAX_REMEMBERED) remembered = { head, rows: new Map() };
+  const [known, values] = [remembered.rows, [clientIds.toSorted(), builds?.toSorted()]];
+  const key = JSON.stringify(values);
+  const rows =
+    known.get(key) ??
+    (await selectStandings("i.client_id = ANY($1) AND ($2::text[] IS NULL OR r.build = ANY($2))", values));
+  known.set(key, rows);
+  return rows;
+}
+
 /** The cells that have evidence, from whichever gateway it was recorded on. */
-export async function cellsOfClients(clientIds: number[], now: number = Date.now()): Promise<BuildCell[]> {
-  const rows = await selectStandings("i.client_id = ANY($1)", [clientIds]);
+export async function cellsOfClients(clientIds: number[], builds?: string[]): Promise<BuildCell[]> {
+  const [rows, now] = [await standingsOfClients(clientIds, builds), Date.now()];
   return [...groupBy(rows, ({ clientId, build, version }) => `${clientId} ${version} ${build}`).values()].map((own) => {
     const { clientId, build, version } = itemAt(own, 0);
     return {
@@ -47,7 +64,8 @@ export async function cellsOfClients(clientIds: number[], now: number = Date.now
   });
 }
 
-export async function cellsOfGateway(gatewayKey: number, now: number = Date.now()): Promise<Judged[]> {
+export async function cellsOfGateway(gatewayKey: number): Promise<Judged[]> {
+  const now = Date.now();
   const [rows, revisions] = await Promise.all([
     selectStandings("r.gateway_key = $1 AND r.identity_name IS NULL", [gatewayKey]),
     revisionsOf(pool(), gatewayKey),

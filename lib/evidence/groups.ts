@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { groupBy, unique } from "@/lib/base/collections";
 import { isModern } from "@/lib/protocol/versions";
 import { modernCalls } from "@/lib/traffic/headline";
 import type { Filter } from "@/lib/traffic/reads/scope";
@@ -21,7 +21,13 @@ export function groupWithEvidence(row: ClientRow, cells: BuildCell[]): ClientGro
 
 export async function summariseWithEvidence(gatewayId: string, filter: Filter): Promise<Summary> {
   const summary = await summarise(gatewayId, filter);
-  const cells = groupBy(await cellsOfClients(summary.clients.map(({ id }) => id)), ({ clientId }) => clientId);
+  const cells = groupBy(
+    await cellsOfClients(
+      summary.clients.map(({ id }) => id),
+      unique(summary.clients.flatMap(({ builds }) => builds)),
+    ),
+    ({ clientId }) => clientId,
+  );
   for (const row of summary.clients) {
     const own = cells.get(row.id);
     const group = own ? groupWithEvidence(row, own) : row.group;

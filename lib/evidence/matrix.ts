@@ -100,7 +100,7 @@ export async function cellOf(
   if (!client !== !build) throw new Refusal("invalid", "Give a client and a build, or neither for the gateway.");
   const { key } = await findGateway(gatewayId);
   const [cells, ids, revisions] = await Promise.all([
-    client ? cellsOfClients([client]).then((all) => all.filter((cell) => cell.build === build)) : cellsOfGateway(key),
+    client ? cellsOfClients([client], [build ?? ""]) : cellsOfGateway(key),
     runIdsOf({ ...(client ? { clientIds: [client] } : { gatewayKey: key }), build, version, limit: RUNS_SHOWN }),
     revisionsOf(pool(), key),
   ]);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as access from "@/lib/access/schemas";
+import * as alerts from "@/lib/alerts/schemas";
 import * as audit from "@/lib/audit/schemas";
 import { groupBy } from "@/lib/base/collections";
 import { type Contract, errorReply, lowestRoleFor } from "@/lib/base/contract";
@@ -21,6 +22,7 @@ export const CONTRACTS: { tag: string; name: string; declared: Contract }[] = Ob
   changes,
   evidence,
   bundles,
+  alerts,
   gateways,
   clients,
   access,

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { groupBy, unique } from "@/lib/base/collections";
 import { pool, query } from "@/lib/base/sql";
 import { iso, type Range } from "@/lib/base/time";
 import { type BuildCell, cellsOfClients, cellsOfGateway } from "@/lib/evidence/cells.sql";
@@ -7,6 +7,7 @@ import { evidenceSettingsOf } from "@/lib/evidence/settings";
 import type { Judged } from "@/lib/evidence/status";
 import type { GatewayRef } from "@/lib/gateways/find";
 import { NEGOTIATION_LASTS } from "@/lib/traffic/connections/connection";
+import { splitUsage } from "@/lib/traffic/rollups/dimensions";
 import { type Observations, observe } from "./observations";
 
 export interface TestedBuild extends BuildCell {
@@ -46,10 +47,13 @@ async function misbehaving(
   return new Set(findings.filter(isLatest).map(({ clientId, build }) => `${clientId} ${build}`));
 }
 
+const buildsIn = ({ usage }: Observations): string[] =>
+  unique(unique(usage.map(({ value }) => value)).map((value) => splitUsage(value).build));
+
 export async function groundsFor(gateway: GatewayRef, window?: Partial<Range>): Promise<Grounds> {
   const [observed, required] = await Promise.all([observe(gateway, window), evidenceSettingsOf(gateway.key)]);
   const [cells, gatewayCells] = await Promise.all([
-    cellsOfClients([...observed.clients.keys()]),
+    cellsOfClients([...observed.clients.keys()], buildsIn(observed)),
     required.requiredOfGateway.length > 0 ? cellsOfGateway(gateway.key) : [],
   ]);
   const passing = new Set(cells.filter((cell) => cell.status === "passed" && !cell.isDefaultBuild));
