@@ -72,7 +72,7 @@ test("every read of a gateway answers as its contract says", async () => {
     '{"time":"2027-01-01T00:00:00Z","caller":"c","request":{"method":"POST","body":"{\\"method\\":\\"ping\\"}"}}',
   );
   const params = { gatewayId: gateway.id, clientId: 1, traceId: "t" };
-  const elsewhere = ["/api/v1/aws/gateways", "/api/v1/retirement"];
+  const elsewhere = ["/api/v1/aws/gateways", "/api/v1/gateways/{gatewayId}/deliveries", "/api/v1/retirement"];
   const reads = routes.filter(
     ({ method, path, handle }) =>
       method === "GET" &&
