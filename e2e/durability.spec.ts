@@ -58,6 +58,8 @@ async function deliver(erawatch, oracle, path, batch, query = "") {
   await response?.arrayBuffer().catch(() => {});
   const status =
     response?.status === 503 && !response.headers.has("retry-after") ? "bare 503" : (response?.status ?? "lost");
+  // Firehose takes a reply without its length for a failure.
+  if (response && path.endsWith("firehose")) expect(response.headers.get("content-length")).toMatch(/^\d+$/);
   oracle.statuses.set(status, (oracle.statuses.get(status) ?? 0) + 1);
   if (status === 200) for (const { requestId } of batch) oracle.acknowledged.add(requestId);
   return status === 200;

@@ -6,6 +6,7 @@ import { ListDiff } from "@/components/changes/badges";
 import { useMay } from "@/components/shell/viewer";
 import { Version } from "@/components/traffic/versions";
 import { Card, Fact, Facts } from "@/components/ui/card";
+import { useClock } from "@/components/ui/clock";
 import { DialogButton } from "@/components/ui/dialog";
 import { Check, type Entries, Field, Form, Input, Select } from "@/components/ui/form";
 import { Page } from "@/components/ui/page";
@@ -22,9 +23,10 @@ const MANAGER_TITLES = { erawatch: "Erawatch, or by hand", terraform: "Terraform
 function DeclareListForm({ close }: { close(): void }): ReactNode {
   const { gateway, served } = useView();
   const write = useWrite(registerGateway);
+  const clock = useClock();
   function declare({ text, data }: Entries): void {
     const revision = {
-      since: text("since") ? `${text("since")}:00Z` : iso(Date.now() - 1000),
+      since: text("since") ? iso(clock.parse(text("since"))) : iso(Date.now() - 1000),
       supportedVersions: data.getAll("version").map(String),
     };
     write.mutate({ body: { id: gateway.id, history: [revision] } }, { onSuccess: close });
@@ -38,7 +40,7 @@ function DeclareListForm({ close }: { close(): void }): ReactNode {
           </Check>
         ))}
       </div>
-      <Field label="Served since (UTC)" hint="Leave it empty for now.">
+      <Field label={`Served since (${clock.zoneAt(Date.now())})`} hint="Leave it empty for now.">
         <Input name="since" type="datetime-local" />
       </Field>
     </Form>
