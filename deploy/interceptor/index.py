@@ -28,7 +28,9 @@ def handler(event, context):
     if response is None:
         passed = {"transformedGatewayRequest": {"body": request.get("body")}}
     else:
-        passed = {"transformedGatewayResponse": {key: response[key] for key in ("statusCode", "body") if key in response}}
+        passed = {
+            "transformedGatewayResponse": {key: response[key] for key in ("statusCode", "body") if key in response}
+        }
     return {"interceptorOutputVersion": "1.0", "mcp": passed}
 
 
@@ -121,5 +123,8 @@ def kept_answer(message):
         versions = {"requested": word(error, "data", "requested"), "supported": words(error, "data", "supported")}
         data = versions if refusal or code == -32022 else None
         return pruned({"error": {"code": code if isinstance(code, int) else None, "message": refusal, "data": data}})
-    versions = {"protocolVersion": word(result, "protocolVersion"), "supportedVersions": words(result, "supportedVersions")}
+    versions = {
+        "protocolVersion": word(result, "protocolVersion"),
+        "supportedVersions": words(result, "supportedVersions"),
+    }
     return {} if result is None else pruned({"result": versions})

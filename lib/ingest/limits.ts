@@ -1,3 +1,5 @@
+import { MINUTE } from "@/lib/base/time";
+
 const MIB = 1024 * 1024;
 
 /** CloudWatch's largest event is 1 MiB, and Lambda's largest payload 6 MB. */
@@ -21,5 +23,7 @@ export const MAX_OTLP_BYTES: number = 64 * MIB;
 /** Per process. Past either, a push is answered 503. */
 export const MAX_PUSHES_IN_FLIGHT = 64;
 export const MAX_BYTES_IN_FLIGHT: number = 256 * MIB;
-/** Per parsing thread. A body of the largest size needs about half. */
+/** Firehose waits no longer for its answer. */
+export const LONGEST_PUSH: number = 3 * MINUTE;
+/** Per parsing thread, against a body that is small as bytes and huge as objects. */
 export const MAX_PARSER_HEAP_MIB = 1024;

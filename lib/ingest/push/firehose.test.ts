@@ -10,9 +10,9 @@ import { iso } from "@/lib/base/time";
 import { jsonLines, MODERN, newGateway, play, recordsOf, START, script, withWorker } from "@/lib/testing/kit";
 import { firehoseBody, ingestToken, post, subscriptionOf } from "@/lib/testing/requests";
 import { toColumns } from "@/lib/traffic/blocks/codec";
-import { MAX_FIREHOSE_BYTES, MAX_PUSHES_IN_FLIGHT } from "../limits";
+import { LONGEST_PUSH, MAX_FIREHOSE_BYTES, MAX_PUSHES_IN_FLIGHT } from "../limits";
 import { emptyReceipt } from "../receipt";
-import { pushSourcesOf } from "./push";
+import { admit, pushSourcesOf } from "./push";
 
 withWorker();
 
@@ -160,4 +160,12 @@ test("with the queue full it answers 503, and then recovers", async () => {
   for (const body of bodies) body.close();
   await Promise.all(held);
   expect((await deliver(firehoseBody([]))).status).toBe(200);
+});
+
+test("a body that stops arriving gives up its place", async () => {
+  vi.useFakeTimers();
+  const stalled = admit(new ReadableStream(), 1, expect.unreachable);
+  vi.advanceTimersByTime(LONGEST_PUSH);
+  vi.useRealTimers();
+  await expect(stalled).rejects.toThrow(/too long/);
 });

@@ -7,7 +7,7 @@ import { ensureGateway } from "@/lib/gateways/register";
 import { appendSightings, settle } from "@/lib/traffic/append";
 import { Batcher } from "../batcher";
 import type { Bytes } from "../envelopes/decompress";
-import { MAX_BYTES_IN_FLIGHT, MAX_PUSHES_IN_FLIGHT } from "../limits";
+import { LONGEST_PUSH, MAX_BYTES_IN_FLIGHT, MAX_PUSHES_IN_FLIGHT } from "../limits";
 import type { Batch } from "../parse-pieces";
 import { readBatches } from "../read-file";
 import type { Receipt } from "../receipt";
@@ -22,6 +22,14 @@ const inFlight = shared.erawatchPushes;
 
 const busy = (): Refusal => new Refusal("unavailable", "Too much is being received at once. Send it again shortly.");
 
+/** A sender that vanishes in the middle of a body would otherwise keep its place for ever. */
+function inTime(reading: Promise<Buffer>): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(reject, LONGEST_PUSH, new Refusal("unavailable", "The body took too long to arrive."));
+    reading.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 /** A push is held in memory whole. Past the limits, the queue is the sender's own. */
 export async function admit<Result>(
   body: Bytes,
@@ -32,17 +40,23 @@ export async function admit<Result>(
   if (inFlight.count >= MAX_PUSHES_IN_FLIGHT) throw busy();
   inFlight.count++;
   let size = 0;
-  try {
+  let isOver = false;
+  async function read(): Promise<Buffer> {
     const chunks: Uint8Array[] = [];
     for await (const chunk of body) {
+      if (isOver) break;
       chunks.push(chunk);
       size += chunk.length;
       inFlight.bytes += chunk.length;
       if (size > maxBytes) throw new Refusal("tooLarge", `The body is over ${maxBytes / 2 ** 20} MiB, uncompressed.`);
       if (inFlight.bytes > MAX_BYTES_IN_FLIGHT) throw busy();
     }
-    return await work(Buffer.concat(chunks.splice(0)));
+    return Buffer.concat(chunks);
+  }
+  try {
+    return await work(await inTime(read()));
   } finally {
+    isOver = true;
     inFlight.count--;
     inFlight.bytes -= size;
   }

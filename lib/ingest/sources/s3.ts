@@ -36,7 +36,7 @@ async function* pagesUnder(source: Source, Prefix: string, range: Range): AsyncG
   } while (ContinuationToken);
 }
 
-async function* contentOf(source: Source, Key: string): Bytes {
+async function* contentOf(source: Source, Key: string): AsyncGenerator<Uint8Array> {
   const command = new GetObjectCommand({ Bucket: addressOf(source).Bucket, Key });
   try {
     const { Body } = await clientFor(source.gateway).send(command, {
@@ -46,6 +46,12 @@ async function* contentOf(source: Source, Key: string): Bytes {
   } catch (error) {
     throw new AwsFailure(error, PERMISSION);
   }
+}
+
+/** An object that is refused at its first bytes must not keep its connection. */
+function readObject(source: Source, key: string, intake: Intake): Promise<void> {
+  const content = contentOf(source, key);
+  return intake.read(content, key).finally(() => content.return(undefined));
 }
 
 async function readPage(source: Source, page: _Object[], range: Range, intake: Intake): Promise<void> {
@@ -67,7 +73,7 @@ async function readPage(source: Source, page: _Object[], range: Range, intake: I
   for (const objects of chunks(fresh, AT_ONCE)) {
     const outcomes = await Promise.allSettled(
       objects.map(({ key, isArchived }) =>
-        isArchived ? intake.reject(`${key} is archived.`) : intake.read(contentOf(source, key), key),
+        isArchived ? intake.reject(`${key} is archived.`) : readObject(source, key, intake),
       ),
     );
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
