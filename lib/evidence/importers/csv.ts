@@ -20,7 +20,7 @@ const HEADINGS = {
   build: /^(build|client[ _-]?version)$/,
   version: /^(protocol[ _-]?)?version$/,
   path: /^path$/,
-  testedAt: /^(date|tested([ _-]?(at|on))?)( \(utc\))?$/,
+  testedAt: /^((test|run)[ _-]?)?(date|time|timestamp|when|tested)([ _-]?(at|on|tested))?( \(utc\))?$/,
   note: /^(notes?|details?|comments?)$/,
   link: /^(links?|url)$/,
 };
