@@ -33,6 +33,9 @@ function stagesOf(observed: Grounds, retireBy: number | null): Stage[] {
       ({ kind, last }) => (kind.kind === "blocked" || kind.kind === "downgrade") && last > window.to - DAY,
     ),
   );
+  const passing = [...observed.tested.values()]
+    .flat()
+    .filter((cell) => cell.status === "passed" && isModern(cell.version)).length;
   const withoutLegacy = verdictOf(observed, [...new Set([...served.filter(isModern), FIRST_MODERN_VERSION])]);
   const review =
     retireBy === null
@@ -63,12 +66,12 @@ function stagesOf(observed: Grounds, retireBy: number | null): Stage[] {
     ),
     stage(
       "Test",
-      canaries > 0 && troubled === 0,
-      "Nobody was blocked or downgraded in the last day.",
+      canaries > 0 && troubled === 0 && passing > 0,
+      `${plural(passing, "build has", "builds have")} passed on it, and nobody was blocked or downgraded in the last day.`,
       troubled > 0
         ? `${plural(troubled, "client was", "clients were")} blocked or downgraded in the last day. Their pages give the likely cause.`
-        : "Exercise the canary's tools, and watch for errors.",
-      "/errors",
+        : "Test a client, or keep one of the canary's connections as evidence.",
+      troubled > 0 ? "/clients" : "/evidence",
     ),
     stage(
       "Move the fleet",
