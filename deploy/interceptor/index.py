@@ -20,7 +20,7 @@ def handler(event, context):
     request, response = mcp.get("gatewayRequest") or {}, mcp.get("gatewayResponse")
     try:
         log(request, response, context)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - nothing may fail the request
         # The message may quote the request.
         print(json.dumps({"gateway": os.environ.get("GATEWAY_ID"), "interceptorFailed": type(error).__name__}))
 

@@ -1,6 +1,6 @@
 import { getOrCreate } from "@/lib/base/collections";
 import { MINUTE } from "@/lib/base/time";
-import { type Facts, mergeFields, mergeSightings, type Sender, type Sighting } from "@/lib/traffic/sighting";
+import { type Facts, mergeFields, mergeSightingsBy, type Sender, type Sighting } from "@/lib/traffic/sighting";
 
 const MERGE_WITHIN = 15 * MINUTE;
 
@@ -32,7 +32,7 @@ export class Merger {
   add(sighting: Sighting): void {
     const earlier = this.open.get(sighting.requestId);
     if (earlier !== undefined && Math.abs(earlier.time - sighting.time) <= MERGE_WITHIN) {
-      const merged = mergeSightings(earlier, sighting, this.merge);
+      const merged = mergeSightingsBy(this.merge, earlier, sighting);
       if (merged !== earlier) Object.assign(earlier, merged);
       return;
     }

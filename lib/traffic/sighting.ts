@@ -74,11 +74,8 @@ function mergeTraceIds(a: Sighting, b: Sighting): string | null {
   return (b.traceId ?? "") > (a.traceId ?? "") ? b.traceId : a.traceId;
 }
 
-/**
- * Commutative, associative and idempotent, so a request depends only on the set of its records.
- * Returns `a` itself when `b` adds nothing.
- */
-export function mergeSightings(a: Sighting, b: Sighting, merge: MergeFields = mergeFields): Sighting {
+/** For a caller that remembers what senders and facts merge to. */
+export function mergeSightingsBy(merge: MergeFields, a: Sighting, b: Sighting): Sighting {
   const bIsEarlier = isEarlier(b, a);
   const { time, coarse } = bIsEarlier ? b : a;
   const traceId = mergeTraceIds(a, b);
@@ -89,6 +86,12 @@ export function mergeSightings(a: Sighting, b: Sighting, merge: MergeFields = me
     !bIsEarlier && traceId === a.traceId && durationMs === a.durationMs && sender === a.sender && facts === a.facts;
   return same ? a : { requestId: a.requestId, time, coarse, traceId, durationMs, sender, facts };
 }
+
+/**
+ * Commutative, associative and idempotent, so a request depends only on the set of its records.
+ * Returns `a` itself when `b` adds nothing.
+ */
+export const mergeSightings = (a: Sighting, b: Sighting): Sighting => mergeSightingsBy(mergeFields, a, b);
 
 /** A request's key is its token id, else its caller. */
 export const keyOf = ({ token, caller }: Pick<Sender, "token" | "caller">): string | undefined => token ?? caller;

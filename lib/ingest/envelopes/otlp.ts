@@ -2,6 +2,7 @@ import { agentgateway } from "../formats/access/gateways";
 import { otelSpan } from "../formats/otel-span";
 import { span as agentCoreSpan } from "../formats/span";
 import { gatewayOf, isObject, type Json, list, object, text } from "../formats/values";
+import { opened } from "./otlp-protobuf";
 import type { RecordSink } from "./sink";
 
 const SPAN_KINDS = ["UNSPECIFIED", "INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"];
@@ -63,7 +64,7 @@ function readSpans(spans: unknown[], scope: unknown, service: string | undefined
     trustsVersion: !isProxy && sink.trustsVersionOf(service),
   });
   for (const given of spans) {
-    const span = flatSpan(object(given));
+    const span = flatSpan(opened("Span", given));
     if (span.name.startsWith("AgentCore.")) sink.known(span, agentCoreSpan);
     else if (scope !== "agentgateway" && service !== "agentgateway") sink.known(span, format);
     // Its span of a request repeats the line of its access log, and the spans below that add nothing.
@@ -109,7 +110,7 @@ export function unwrapOtlp(exported: Json, sink: RecordSink, unwrap: (content: u
     for (const { scope, spans } of list(group.scopeSpans).map(object))
       readSpans(list(spans), object(scope).name, service, sink);
     for (const { logRecords } of list(group.scopeLogs).map(object))
-      for (const log of list(logRecords)) unwrap(contentOfLog(object(log), resource, sink));
+      for (const log of list(logRecords)) unwrap(contentOfLog(opened("LogRecord", log), resource, sink));
     if (service !== undefined) sink.heardFrom(service);
   }
   sink.resource = undefined;
