@@ -43,7 +43,7 @@ export function GuideCard(): ReactNode {
                   </p>
                   <p className={clsx("text-xs leading-snug", stage !== current && "text-muted")}>{stage.text}</p>
                   {stage === current && (
-                    <Link href={href(stage.path)} className="link mt-auto w-fit py-1 text-xs">
+                    <Link href={href(stage.path, stage.params)} className="link mt-auto w-fit py-1 text-xs">
                       Take this step
                     </Link>
                   )}

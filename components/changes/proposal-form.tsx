@@ -1,6 +1,7 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
+import { ViewerContext } from "@/components/shell/viewer";
 import { Version } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
 import { Check, type Entries, Field, Form, Input, TextArea } from "@/components/ui/form";
@@ -60,7 +61,9 @@ export function ProposalForm({ initialList, change, write, onSubmit }: ProposalF
   const [list, setList] = useState(initialList);
   const isReady = list.length > 0 && !isSameList(list, served);
   const verdict = useRead(checkList, { params, body: { supportedVersions: list } }, { enabled: isReady });
-  const criteria = change?.criteria ?? criteriaSchema.parse({});
+  // Nobody waits half an hour in a demo.
+  const defaults = criteriaSchema.parse(use(ViewerContext).isDemo ? { watchMinutes: 0.5 } : {});
+  const criteria = change?.criteria ?? defaults;
 
   function submit({ text, has, data }: Entries): void {
     onSubmit({

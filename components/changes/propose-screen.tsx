@@ -9,12 +9,14 @@ import { buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Page } from "@/components/ui/page";
 import { Empty } from "@/components/ui/states";
+import { unique } from "@/lib/base/collections";
 import { proposeChange } from "@/lib/changes/schemas";
+import { isDated } from "@/lib/protocol/versions";
 import { ProposalForm } from "./proposal-form";
 
 export function ProposeScreen(): ReactNode {
   const { params, served, href } = useView();
-  const removing = useSearchParams().get("remove");
+  const search = useSearchParams();
   const router = useRouter();
   const write = useWrite(proposeChange);
   const settings = (
@@ -26,7 +28,9 @@ export function ProposeScreen(): ReactNode {
     <Page title="Propose a change" subtitle="Nothing is sent to the gateway until someone else approves it.">
       {served ? (
         <ProposalForm
-          initialList={served.filter((version) => version !== removing)}
+          initialList={unique([...served, ...search.getAll("add").filter(isDated)]).filter(
+            (version) => version !== search.get("remove"),
+          )}
           write={write}
           onSubmit={(body) =>
             write.mutate({ params, body }, { onSuccess: ({ id }) => router.push(href(`/changes/${id}`)) })

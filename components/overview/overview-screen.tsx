@@ -8,6 +8,7 @@ import { AdoptionCard, FaultRatesCard, FindingsCard } from "@/components/traffic
 import { SummaryPage } from "@/components/traffic/summary-page";
 import { headline } from "@/lib/traffic/headline";
 import { AttentionCard } from "./attention-card";
+import { NextStep } from "./next-step";
 import { VersionsCard } from "./versions-card";
 
 export function OverviewScreen(): ReactNode {
@@ -21,6 +22,7 @@ export function OverviewScreen(): ReactNode {
             <p className="text-pretty py-1 font-medium text-xl tracking-tight">
               {adoption} <span className="text-muted">{clients}</span>
             </p>
+            <NextStep />
             <AdoptionCard title="Adoption" filters={filters} measures={["workingCalls", "clients"]} />
             <div className="grid gap-4 xl:grid-cols-2">
               <VersionsCard summary={summary} filters={filters} />

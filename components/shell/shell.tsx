@@ -8,8 +8,11 @@ import { useTheme } from "next-themes";
 import type { ReactNode } from "react";
 import { DemoBanner } from "@/components/access/demo";
 import { signOut } from "@/components/access/session";
+import { useRead } from "@/components/api/hooks";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
+import { listAlerts } from "@/lib/alerts/schemas";
 import { Keyboard } from "./keyboard";
 import { Logo } from "./logo";
 import { GATEWAY_SECTIONS, GLOBAL_SECTIONS } from "./sections";
@@ -25,7 +28,7 @@ function NavLink({
   href: string;
   icon: LucideIcon;
   current: boolean;
-  children: string;
+  children: ReactNode;
 }): ReactNode {
   return (
     <Link
@@ -40,6 +43,16 @@ function NavLink({
       {children}
     </Link>
   );
+}
+
+function OpenAlerts({ gatewayId }: { gatewayId: string }): ReactNode {
+  const count = useRead(listAlerts, { params: { gatewayId } }).data?.open.length;
+  // Hidden from the link's name, which the Alerts screen spells out.
+  return count ? (
+    <span aria-hidden className="ml-auto flex">
+      <Badge tone="warn">{count}</Badge>
+    </span>
+  ) : null;
 }
 
 function GatewayLinks(): ReactNode {
@@ -62,6 +75,7 @@ function GatewayLinks(): ReactNode {
       {GATEWAY_SECTIONS.map(([path, title, icon]) => (
         <NavLink key={path} href={hrefOf(gatewayId, path)} icon={icon} current={path === section}>
           {title}
+          {path === "/alerts" && <OpenAlerts gatewayId={gatewayId} />}
         </NavLink>
       ))}
       <hr className="my-2 max-md:hidden" />
@@ -81,7 +95,7 @@ export function Shell({
   const pathname = usePathname();
   const { resolvedTheme, setTheme } = useTheme();
   return (
-    <ViewerContext value={viewer}>
+    <ViewerContext value={{ ...viewer, isDemo: Boolean(demoPassword) }}>
       <div className="min-h-screen bg-surface md:flex">
         <aside className="top-0 flex shrink-0 flex-wrap items-center gap-3 bg-surface p-3 max-md:border-b md:sticky md:h-screen md:w-56 md:flex-col md:flex-nowrap md:items-stretch">
           <Link href="/" className="px-2 py-1.5">

@@ -7,6 +7,7 @@ export interface Viewer {
   id: string;
   name: string;
   role: Role;
+  isDemo?: boolean;
 }
 
 export const ViewerContext: Context<Viewer> = createContext<Viewer>({ id: "", name: "", role: "viewer" });

@@ -42,13 +42,21 @@ function stagesOf(observed: Grounds, retireBy: number | null): Stage[] {
       ? "Set a review date in the gateway's settings."
       : `The review date ${retireBy < window.to ? "was" : "is"} ${formatDay(retireBy)}.`;
 
-  const stage = (title: string, isDone: boolean, done: string, todo: string, path: string): Stage => ({
+  const stage = (
+    title: string,
+    isDone: boolean,
+    done: string,
+    todo: string,
+    path: string,
+    params?: Stage["params"],
+  ): Stage => ({
     title,
     isDone,
     text: isDone ? done : todo,
     path,
+    params,
   });
-  return [
+  const stages = [
     { title: "Inventory", ...inventory(observed) },
     stage(
       "Serve both eras",
@@ -56,6 +64,7 @@ function stagesOf(observed: Grounds, retireBy: number | null): Stage[] {
       `${FIRST_MODERN_VERSION} is served.`,
       `Propose adding ${FIRST_MODERN_VERSION}. Legacy clients carry on as they are.`,
       "/changes/new",
+      { add: FIRST_MODERN_VERSION },
     ),
     stage(
       "Canary",
@@ -88,8 +97,13 @@ function stagesOf(observed: Grounds, retireBy: number | null): Stage[] {
       "No legacy version is served.",
       `Remove the legacy versions, oldest first. ${review}`,
       "/changes/new",
+      { remove: served.find(isLegacy) },
     ),
   ];
+  // Once legacy is retired, there is nothing left to prepare for.
+  return isRetired
+    ? stages.map((each) => (each.isDone ? each : { ...each, isDone: true, text: "Passed over." }))
+    : stages;
 }
 
 export async function guideFor(gatewayId: string): Promise<Reply<typeof getGuide>> {

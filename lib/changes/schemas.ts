@@ -315,6 +315,7 @@ export const getGuide = contract({
         isDone: z.boolean(),
         text: z.string(),
         path: z.string().describe("The screen for its next step"),
+        params: z.record(z.string(), z.string().optional()).optional().describe("That screen's query"),
       }),
     ),
     versions: z.array(z.object({ version: z.string(), verdict: level, breaks: z.int(), safeFrom })),

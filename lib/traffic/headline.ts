@@ -6,14 +6,13 @@ import type { Summary } from "./schemas";
 export const modernCalls = (byVersion: Record<string, number>): number =>
   sum(Object.entries(byVersion).map(([version, count]) => (isModern(version) ? count : 0)));
 
+/** Evidence shows that a client can move, not that it has. */
+export const movedClients = ({ clientCounts, modernByEvidence = 0 }: Summary): number =>
+  clientCounts.modern - modernByEvidence;
+
 /** The state of a migration in two sentences. */
-export function headline({
-  requests,
-  workingCalls,
-  clientCounts,
-  modernByEvidence = 0,
-  coverage,
-}: Summary): [adoption: string, clients: string] {
+export function headline(summary: Summary): [adoption: string, clients: string] {
+  const { requests, workingCalls, clientCounts, coverage } = summary;
   const total = sum(Object.values(workingCalls));
   if (total === 0)
     return [
@@ -28,7 +27,7 @@ export function headline({
     ];
 
   const { all, downgrade, blocked } = clientCounts;
-  const modern = clientCounts.modern - modernByEvidence;
+  const modern = movedClients(summary);
   const share = `${unknown >= total / 100 ? "At least " : ""}${formatShare(modernCalls(workingCalls), total)}`;
   const moved = `${formatCount(modern)} of ${plural(all, "client")} ${modern === 1 ? "has" : "have"} moved`;
   const trouble = `, ${formatCount(downgrade)} downgraded, ${formatCount(blocked)} ${blocked === 1 ? "was" : "were"} blocked.`;

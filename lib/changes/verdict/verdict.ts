@@ -49,7 +49,8 @@ function mustDo(standings: Standing[], remaining: string[], recentFindings: Obse
   if (diagnosis?.finding === "fallback")
     return "It asks for a newer version already. Serve that first, and let it reconnect.";
   if (diagnosis) return `${diagnosis.title}. ${diagnosis.fix}`;
-  if (standings.every(({ recovers }) => recovers)) return "Reconnect: each build has worked on a remaining version.";
+  if (standings.every(({ recovers }) => recovers))
+    return "Reconnect: each build has worked on a remaining version. A passing test would excuse it.";
   return goesDown
     ? "Check that it falls back to a handshake, and does not pin the version."
     : `Upgrade to an SDK that speaks ${FIRST_MODERN_VERSION}, and switch it on.`;
