@@ -15,6 +15,7 @@ import { Ago, CodeBlock, Muted } from "@/components/ui/text";
 import { formatCount } from "@/lib/base/format";
 import { iso } from "@/lib/base/time";
 import { defaultRange } from "@/lib/traffic/default-range";
+import { movedClients } from "@/lib/traffic/headline";
 import { type GatewayStatus, getSummary, listGateways, type Summary } from "@/lib/traffic/schemas";
 import { ConnectAws } from "./connect-aws";
 import { gatewayHref } from "./href";
@@ -46,7 +47,7 @@ const COLUMNS: Column<GatewayStatus>[] = [
     cell: (gateway) => (
       <Lately
         gateway={gateway}
-        show={({ clientCounts: { modern, all } }) => `${formatCount(modern)} of ${formatCount(all)}`}
+        show={(summary) => `${formatCount(movedClients(summary))} of ${formatCount(summary.clientCounts.all)}`}
       />
     ),
   },
