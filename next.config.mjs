@@ -17,14 +17,4 @@ export default {
   experimental: { agentUpgrade: false, preloadEntriesOnStart: false },
   // `npm test` checks types; doing it again here would only slow the first start.
   typescript: { ignoreBuildErrors: true },
-  headers: async () => [
-    {
-      source: "/:path*",
-      headers: [
-        { key: "X-Content-Type-Options", value: "nosniff" },
-        { key: "X-Frame-Options", value: "DENY" },
-        { key: "Referrer-Policy", value: "same-origin" },
-      ],
-    },
-  ],
 };

@@ -67,7 +67,7 @@ export class Installation {
       });
       server.on("close", () => reject(new Error(`The server ended:\n${this.output}`)));
     });
-    this.url = announced.url ?? "";
+    this.url = announced.localUrl ?? announced.url ?? "";
     return announced;
   }
 

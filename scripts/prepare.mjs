@@ -26,12 +26,12 @@ export function run(command, { quiet = false } = {}) {
   }
 }
 
+const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+
 function digestOf(inputs) {
   const hash = createHash("sha256");
   const files = inputs
-    .flatMap((input) =>
-      statSync(input).isDirectory() ? readdirSync(input, { recursive: true }).map((name) => join(input, name)) : input,
-    )
+    .flatMap((input) => (statSync(input).isDirectory() ? filesIn(input) : input))
     .filter((file) => statSync(file).isFile() && !file.endsWith(".test.ts"));
   for (const file of files.sort()) hash.update(file).update(readFileSync(file));
   return hash.digest("hex");
@@ -56,7 +56,8 @@ export async function install() {
       existsSync("node_modules/next") &&
       existsSync("node_modules/esbuild") &&
       statSync(installed).mtimeMs >= statSync("package-lock.json").mtimeMs;
-    if (!isCurrent) run("npm ci --include=dev --no-audit --no-fund", { quiet: true });
+    if (!isCurrent)
+      run("npm ci --include=dev --ignore-scripts --global=false --prefix=. --no-audit --no-fund", { quiet: true });
   });
   await step("Generating the database client", "lib/generated", ["prisma/schema", "package-lock.json"], () =>
     run("prisma generate", { quiet: true }),
@@ -83,12 +84,31 @@ export async function bundle() {
   });
 }
 
+/** Turbopack loads a package such as `pg` through a link named `pg-<hash>`, and `npm pack` leaves links out. */
+function nameExternalsPlainly() {
+  const links = join(".next", "node_modules");
+  const aliases = readdirSync(links).flatMap((name) =>
+    name.startsWith("@") ? readdirSync(join(links, name)).map((inner) => `${name}/${inner}`) : name,
+  );
+  for (const file of filesIn(join(".next", "server")).filter((name) => name.endsWith(".js"))) {
+    const code = readFileSync(file, "utf8");
+    writeFileSync(
+      file,
+      aliases.reduce((text, alias) => text.replaceAll(alias, alias.replace(/-[0-9a-f]{16}$/, "")), code),
+    );
+  }
+  rmSync(links, { recursive: true });
+}
+
 export async function build() {
   await bundle();
   await step(
     "Building the dashboard",
     ".next",
     ["app", "components", "lib", "next.config.mjs", "package-lock.json"],
-    () => run("next build", { quiet: true }),
+    () => {
+      run("next build", { quiet: true });
+      nameExternalsPlainly();
+    },
   );
 }

@@ -10,8 +10,30 @@ import { signIn } from "./session";
 
 async function join({ text, data }: Entries): Promise<void> {
   const credentials = { email: text("email"), password: String(data.get("password")) };
-  await api(acceptInvitation, { body: { ...credentials, name: text("name"), secret: location.hash.slice(1) } });
+  await api(acceptInvitation, {
+    body: { ...credentials, name: text("name") || undefined, secret: location.hash.slice(1) },
+  });
   await signIn(credentials);
+}
+
+function Credentials(): ReactNode {
+  return (
+    <>
+      <Field label="Email">
+        <Input name="email" type="email" autoComplete="username" required />
+      </Field>
+      <Field label="Password" hint={`${MIN_PASSWORD_LENGTH} characters or more.`}>
+        <Input
+          name="password"
+          type="password"
+          autoComplete="new-password"
+          required
+          minLength={MIN_PASSWORD_LENGTH}
+          maxLength={128}
+        />
+      </Field>
+    </>
+  );
 }
 
 export function JoinScreen(): ReactNode {
@@ -22,19 +44,18 @@ export function JoinScreen(): ReactNode {
         <Field label="Name">
           <Input name="name" autoComplete="name" required maxLength={100} />
         </Field>
-        <Field label="Email">
-          <Input name="email" type="email" autoComplete="username" required />
-        </Field>
-        <Field label="Password" hint={`${MIN_PASSWORD_LENGTH} characters or more.`}>
-          <Input
-            name="password"
-            type="password"
-            autoComplete="new-password"
-            required
-            minLength={MIN_PASSWORD_LENGTH}
-            maxLength={128}
-          />
-        </Field>
+        <Credentials />
+      </Form>
+    </Doorway>
+  );
+}
+
+export function NewPasswordScreen(): ReactNode {
+  const write = useMutation({ mutationFn: join });
+  return (
+    <Doorway title="Choose a new password" footer="This link works once, and signs you out everywhere else.">
+      <Form write={write} submit="Set password" onSubmit={write.mutate}>
+        <Credentials />
       </Form>
     </Doorway>
   );

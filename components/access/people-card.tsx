@@ -1,15 +1,14 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useRead, useWrite } from "@/components/api/hooks";
+import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
 import { Field, Form, Select } from "@/components/ui/form";
 import { Failure, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
-import { CodeBlock } from "@/components/ui/text";
-import { createInvitation, listUsers, updateUser } from "@/lib/access/schemas";
-import { type Reply, ROLES, type Role } from "@/lib/base/contract";
-
-type User = Reply<typeof listUsers>["users"][number];
+import { CodeBlock, Muted } from "@/components/ui/text";
+import { createInvitation, createPasswordLink, listUsers, type User, updateUser } from "@/lib/access/schemas";
+import { ROLES, type Role } from "@/lib/base/contract";
 
 const ROLE_TITLES: Record<Role, string> = {
   viewer: "Viewer: reads everything",
@@ -48,6 +47,13 @@ function Invite(): ReactNode {
 
 function RoleOf({ user }: { user: User }): ReactNode {
   const write = useWrite(updateUser);
+  if (user.disabled) return <Badge>Disabled</Badge>;
+  if (user.issuer)
+    return (
+      <span>
+        <span className="capitalize">{user.role}</span> <Muted>by their groups</Muted>
+      </span>
+    );
   return (
     <div className="flex flex-col items-start gap-1">
       <RoleSelect
@@ -60,10 +66,57 @@ function RoleOf({ user }: { user: User }): ReactNode {
   );
 }
 
+function PasswordLink({ user }: { user: User }): ReactNode {
+  const write = useWrite(createPasswordLink);
+  if (write.data) return <CodeBlock text={location.origin + write.data.path} />;
+  return <Form write={write} submit="Create link" onSubmit={() => write.mutate({ params: { userId: user.id } })} />;
+}
+
+function Actions({ user }: { user: User }): ReactNode {
+  const write = useWrite(updateUser);
+  const verb = user.disabled ? "Enable" : "Disable";
+  const change = { params: { userId: user.id }, body: { disabled: !user.disabled } };
+  return (
+    <>
+      {!user.issuer && !user.disabled && (
+        <DialogButton
+          label="Reset password"
+          look="ghost"
+          title={`New password for ${user.name}`}
+          description="Send them the link. It works once, for a day."
+        >
+          {() => <PasswordLink user={user} />}
+        </DialogButton>
+      )}
+      <DialogButton
+        label={verb}
+        look="ghost"
+        title={`${verb} ${user.name}?`}
+        description={
+          user.disabled
+            ? "They can sign in again."
+            : "Their sessions end, and their invitations and tokens are revoked for good, those of log senders too. Their history stays."
+        }
+      >
+        {(close) => (
+          <Form
+            write={write}
+            submit={`${verb} user`}
+            look={user.disabled ? "primary" : "danger"}
+            onSubmit={() => write.mutate(change, { onSuccess: close })}
+          />
+        )}
+      </DialogButton>
+    </>
+  );
+}
+
 const COLUMNS: Column<User>[] = [
   { title: "Name", cell: ({ name }) => name },
   { title: "Email", cell: ({ email }) => email },
+  { title: "Signs in with", cell: ({ issuer }) => (issuer ? new URL(issuer).host : "A password") },
   { title: "Role", cell: (user) => <RoleOf user={user} /> },
+  { title: "Actions", numeric: true, cell: (user) => <Actions user={user} /> },
 ];
 
 export function PeopleCard(): ReactNode {

@@ -5,16 +5,33 @@ const post = (endpoint: string, body: object): Promise<Response> =>
     body: JSON.stringify(body),
   });
 
-export async function signIn(credentials: { email: string; password: string }, then: string = "/"): Promise<void> {
-  const { ok, status } = await post("sign-in/email", credentials);
-  if (status === 429) throw new Error("Too many attempts. Wait a minute and try again.");
-  if (!ok)
-    throw new Error(
-      status === 401 || status === 400
-        ? "That email address and password do not match."
-        : `Signing in failed with HTTP ${status}.`,
+const WRONG_ORIGIN = "Open Erawatch at the address in its ERAWATCH_URL setting.";
+
+async function reasonFor(response: Response): Promise<string> {
+  const { status, headers } = response;
+  if (status === 429)
+    return `Too many attempts. Try again in ${Math.ceil(Number(headers.get("retry-after")) / 60)} min.`;
+  if (status === 400 || status === 401) return "That email address and password do not match.";
+  if (status === 403)
+    return response.json().then(
+      ({ message }) => message,
+      () => WRONG_ORIGIN,
     );
+  if (status === 502) return "The identity provider cannot be reached. The server's log says why.";
+  return `Signing in failed with HTTP ${status}.`;
+}
+
+export async function signIn(credentials: { email: string; password: string }, then: string = "/"): Promise<void> {
+  const response = await post("sign-in/email", credentials);
+  if (!response.ok) throw new Error(await reasonFor(response));
   location.assign(then);
+}
+
+/** With `link`, the signed-in user's password gives way to the identity that they prove. */
+export async function startSingleSignOn(options: { link: boolean }): Promise<void> {
+  const response = await post("sso/start", options);
+  if (!response.ok) throw new Error(await reasonFor(response));
+  location.assign((await response.json()).url);
 }
 
 export async function signOut(): Promise<void> {

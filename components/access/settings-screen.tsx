@@ -6,10 +6,12 @@ import { DeliveriesCard } from "@/components/alerts/deliveries-card";
 import { useMay } from "@/components/shell/viewer";
 import { Page } from "@/components/ui/page";
 import { getOpenApi } from "@/lib/http/schemas";
+import { InvitationsCard } from "./invitations-card";
+import { LinkSsoCard } from "./link-sso-card";
 import { PeopleCard } from "./people-card";
 import { TokensCard } from "./tokens-card";
 
-export function SettingsScreen(): ReactNode {
+export function SettingsScreen({ canLinkSso }: { canLinkSso: boolean }): ReactNode {
   const isAdmin = useMay("administer");
   return (
     <Page
@@ -20,10 +22,12 @@ export function SettingsScreen(): ReactNode {
         </a>
       }
     >
+      {canLinkSso && <LinkSsoCard />}
       <TokensCard />
       {isAdmin && (
         <>
           <PeopleCard />
+          <InvitationsCard />
           <ChannelsCard />
           <DeliveriesCard />
         </>

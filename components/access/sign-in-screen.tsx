@@ -1,21 +1,44 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
+import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
 import { Field, Form, Input } from "@/components/ui/form";
+import { Failure, Notice } from "@/components/ui/states";
+import { SSO_FAILURES, type SsoFailure } from "@/lib/access/schemas";
 import { Doorway } from "./doorway";
-import { signIn } from "./session";
+import { signIn, startSingleSignOn } from "./session";
 
-export function SignInScreen(): ReactNode {
+function SingleSignOn(): ReactNode {
+  const [failure] = useQueryState("failure", parseAsStringLiteral(Object.keys(SSO_FAILURES) as SsoFailure[]));
+  const start = useMutation({ mutationFn: startSingleSignOn });
+  return (
+    <div className="mb-4 flex flex-col gap-3">
+      {failure && <Notice tone="bad">{SSO_FAILURES[failure]}</Notice>}
+      <Failure error={start.error} />
+      <Button look="primary" disabled={start.isPending} onClick={() => start.mutate({ link: false })}>
+        Continue with single sign-on
+      </Button>
+      <p className="flex items-center gap-3 text-muted text-xs before:flex-1 before:border-t after:flex-1 after:border-t">
+        or with a password
+      </p>
+    </div>
+  );
+}
+
+export function SignInScreen({ hasSso }: { hasSso: boolean }): ReactNode {
   const write = useMutation({ mutationFn: (credentials: Parameters<typeof signIn>[0]) => signIn(credentials) });
   return (
     <Doorway
       title="Sign in"
-      footer="First time here? Open the one-time link that Erawatch printed when it started, or ask an admin for an invitation."
+      footer="No account, or no password? Ask an admin for a link, or run erawatch invite or erawatch reset-password on the server."
     >
+      {hasSso && <SingleSignOn />}
       <Form
         write={write}
         submit="Sign in"
+        look={hasSso ? "plain" : "primary"}
         onSubmit={({ text, data }) => write.mutate({ email: text("email"), password: String(data.get("password")) })}
       >
         <Field label="Email">

@@ -24,10 +24,10 @@ function newQueryClient(): QueryClient {
   });
 }
 
-export function Providers({ children }: { children: ReactNode }): ReactNode {
+export function Providers({ nonce, children }: { nonce?: string; children: ReactNode }): ReactNode {
   const [queries] = useState(newQueryClient);
   return (
-    <ThemeProvider attribute="class" disableTransitionOnChange>
+    <ThemeProvider attribute="class" nonce={nonce} disableTransitionOnChange>
       <NuqsAdapter>
         <QueryClientProvider client={queries}>{children}</QueryClientProvider>
       </NuqsAdapter>

@@ -1,7 +1,7 @@
 import { type Contract, lowestRoleFor, may } from "@/lib/base/contract";
 import { Refusal } from "@/lib/base/errors";
 import { authenticate, type Principal } from "./authenticate";
-import { isSameOrigin } from "./sessions";
+import { isSameOrigin } from "./origin";
 
 export async function authorise(
   { permission }: Contract,

@@ -3,29 +3,57 @@ import envPaths from "env-paths";
 import { z } from "zod";
 import { Refusal } from "./errors";
 
-const environment = z.object({
-  PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
-  HOST: z.string().default("127.0.0.1"),
-  DATABASE_URL: z.string().optional(),
-  ERAWATCH_DATA_DIR: z
-    .string()
-    .default(() => envPaths("erawatch", { suffix: "" }).data)
-    .transform((path) => resolve(path)),
-  ERAWATCH_POSTGRES_BIN: z.string().optional(),
-  ERAWATCH_BOOTSTRAP_TOKEN: z.string().min(32, "needs 32 characters or more").optional(),
-  ERAWATCH_URL: z.url({ protocol: /^https?$/ }).optional(),
-  ERAWATCH_TOKEN: z.string().optional(),
-  ERAWATCH_LATE_RECORD_SECONDS: z.coerce.number().min(0).default(900),
-  ERAWATCH_POLL_SECONDS: z.coerce.number().min(0.1).default(30),
-  ERAWATCH_RETENTION_DAYS: z.coerce.number().int().min(1).optional(),
-  ERAWATCH_SIGNING_KEY: z.string().optional(),
-  // The server sets these for its own threads and for Next.
-  ERAWATCH_HOME: z.string().default(() => process.cwd()),
-  ERAWATCH_DATABASE_IS_VOLATILE: z.stringbool().default(false),
-  ERAWATCH_DEMO_PASSWORD: z.string().optional(),
-  ERAWATCH_LOCAL_TOKEN: z.string().optional(),
-  ERAWATCH_SESSION_SECRET: z.string().optional(),
-});
+const groups = z
+  .string()
+  .default("")
+  .transform((list) =>
+    list
+      .split(",")
+      .map((name) => name.trim())
+      .filter(Boolean),
+  );
+
+const environment = z
+  .object({
+    PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
+    HOST: z.string().default("127.0.0.1"),
+    DATABASE_URL: z.string().optional(),
+    ERAWATCH_DATA_DIR: z
+      .string()
+      .default(() => envPaths("erawatch", { suffix: "" }).data)
+      .transform((path) => resolve(path)),
+    ERAWATCH_POSTGRES_BIN: z.string().optional(),
+    ERAWATCH_BOOTSTRAP_TOKEN: z.string().min(32, "needs 32 characters or more").optional(),
+    ERAWATCH_URL: z.url({ protocol: /^https?$/ }).optional(),
+    ERAWATCH_TOKEN: z.string().optional(),
+    ERAWATCH_LATE_RECORD_SECONDS: z.coerce.number().min(0).default(900),
+    ERAWATCH_POLL_SECONDS: z.coerce.number().min(0.1).default(30),
+    ERAWATCH_RETENTION_DAYS: z.coerce.number().int().min(1).optional(),
+    ERAWATCH_SIGNING_KEY: z.string().optional(),
+    ERAWATCH_SESSION_SECRET: z.string().min(32, "needs 32 characters or more").optional(),
+    ERAWATCH_PROXIES: z.coerce.number().int().min(0).optional(),
+    ERAWATCH_OIDC_ISSUER: z
+      .url()
+      .regex(/^(https:|http:\/\/(localhost|127\.0\.0\.1)(:\d+)?(\/|$))/, "must be https, except on loopback")
+      .optional(),
+    ERAWATCH_OIDC_CLIENT_ID: z.string().optional(),
+    ERAWATCH_OIDC_CLIENT_SECRET: z.string().optional(),
+    ERAWATCH_OIDC_SCOPES: z.string().default("openid profile email"),
+    ERAWATCH_OIDC_GROUPS_CLAIM: z.string().default("groups"),
+    ERAWATCH_OIDC_VIEWER_GROUPS: groups,
+    ERAWATCH_OIDC_OPERATOR_GROUPS: groups,
+    ERAWATCH_OIDC_APPROVER_GROUPS: groups,
+    ERAWATCH_OIDC_ADMIN_GROUPS: groups,
+    // The server sets these for its own threads and for Next.
+    ERAWATCH_HOME: z.string().default(() => process.cwd()),
+    ERAWATCH_DATABASE_IS_VOLATILE: z.stringbool().default(false),
+    ERAWATCH_DEMO_PASSWORD: z.string().optional(),
+    ERAWATCH_LOCAL_TOKEN: z.string().optional(),
+  })
+  .refine((given) => !given.ERAWATCH_OIDC_ISSUER || given.ERAWATCH_OIDC_CLIENT_ID, {
+    path: ["ERAWATCH_OIDC_CLIENT_ID"],
+    error: "is needed with ERAWATCH_OIDC_ISSUER",
+  });
 
 export type Settings = z.infer<typeof environment>;
 

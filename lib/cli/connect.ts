@@ -3,18 +3,21 @@ import { isRefusal, Refusal } from "@/lib/base/errors";
 import { settings } from "@/lib/base/settings";
 import { findLocalServer } from "@/lib/server/data-folder";
 
-/** The server in ERAWATCH_URL, else the one on this machine. */
+/** The server in ERAWATCH_URL, else the one on this machine. `url` is for links. */
 export function connect(): { api: Api; url: string } {
   const { ERAWATCH_URL, ERAWATCH_TOKEN, ERAWATCH_DATA_DIR } = settings();
   const local = findLocalServer(ERAWATCH_DATA_DIR);
-  const url = ERAWATCH_URL?.replace(/\/$/, "") ?? local?.url;
+  const given = ERAWATCH_URL?.replace(/\/$/, "");
+  // On the server's machine ERAWATCH_URL may be set to that very server's public address.
+  const isLocal = local !== undefined && (!given || [local.url, local.publicUrl].includes(given));
+  const url = isLocal ? local.url : given;
   if (!url)
     throw new Refusal(
       "unavailable",
-      "No Erawatch is running here. Start one with npm start, or set ERAWATCH_URL and ERAWATCH_TOKEN.",
+      "No Erawatch is running here. Start one with npm start or erawatch serve, or set ERAWATCH_URL and ERAWATCH_TOKEN.",
     );
   // The local token goes to the local server and nowhere else.
-  const token = ERAWATCH_TOKEN ?? (url === local?.url ? local.token : undefined);
+  const token = ERAWATCH_TOKEN ?? (isLocal ? local.token : undefined);
   if (!token)
     throw new Refusal(
       "unauthenticated",
@@ -26,5 +29,5 @@ export function connect(): { api: Api; url: string } {
     call(declared, input).catch((error: unknown) => {
       throw isRefusal(error) ? error : new Refusal("unavailable", `Cannot reach Erawatch at ${url}. Is it running?`);
     });
-  return { api, url };
+  return { api, url: isLocal ? local.publicUrl : url };
 }

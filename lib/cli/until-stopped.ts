@@ -17,7 +17,10 @@ export async function untilStopped<Running>(start: (onStop: OnStop) => Promise<R
   const starting = start((step) => steps.push(step));
 
   async function windDown(): Promise<void> {
-    await starting.catch(() => {});
+    await starting.then(
+      () => log.info("Stopping"),
+      () => {},
+    );
     for (const step of steps.reverse()) {
       const limit = sleep(STEP_MAY_TAKE, undefined, { ref: false });
       await Promise.race([(async () => step())(), limit]).catch((error: unknown) =>
@@ -33,5 +36,9 @@ export async function untilStopped<Running>(start: (onStop: OnStop) => Promise<R
   const stop = (): void => void stopOnce().then(() => process.exit(0));
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, stop);
   watchLauncher(stop);
+  void starting.then(
+    () => log.info("Started"),
+    () => {},
+  );
   return starting.catch((error: unknown) => stopOnce().then(() => Promise.reject(error)));
 }

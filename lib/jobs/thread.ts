@@ -1,4 +1,7 @@
+import { parentPort } from "node:worker_threads";
 import { runWorker } from "./worker";
 
-// The server ends this thread when it stops. Each job is a transaction, so that may happen at any moment.
-await runWorker(new AbortController().signal);
+const stop = new AbortController();
+parentPort?.once("message", () => stop.abort());
+await runWorker(stop.signal);
+process.exit(0);

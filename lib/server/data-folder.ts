@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import lockfile from "proper-lockfile";
 import { randomSecret } from "@/lib/base/digest";
@@ -8,14 +9,24 @@ import { log } from "@/lib/base/log";
 /** A file is there whole or not at all, whenever the process is killed. */
 export function writePrivate(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(`${path}.new`, content, { mode: 0o600, flush: true });
-  renameSync(`${path}.new`, path);
+  const staging = `${path}.${randomUUID()}`;
+  writeFileSync(staging, content, { mode: 0o600, flush: true });
+  renameSync(staging, path);
 }
 
-/** A secret that is made on first use and kept. */
+/** A secret that is made on first use and kept. Of processes that start together, the first to link its own wins. */
 export function secretIn(folder: string, name: string): string {
-  const path = join(folder, name);
-  if (!existsSync(path)) writePrivate(path, randomSecret());
+  const [path, own] = [join(folder, name), join(folder, `${name}.${randomUUID()}`)];
+  if (!existsSync(path)) {
+    writePrivate(own, randomSecret());
+    try {
+      linkSync(own, path);
+    } catch (error) {
+      if (!existsSync(path)) throw error;
+    } finally {
+      rmSync(own);
+    }
+  }
   return readFileSync(path, "utf8").trim();
 }
 
@@ -44,6 +55,8 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
 /** How the other commands find the server on its own machine. */
 export interface LocalServer {
   url: string;
+  /** Where people reach it. */
+  publicUrl: string;
   token: string;
 }
 

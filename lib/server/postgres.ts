@@ -18,6 +18,7 @@ import getPort from "get-port";
 import pg from "pg";
 import which from "which";
 import { Refusal } from "@/lib/base/errors";
+import { log } from "@/lib/base/log";
 import { settings } from "@/lib/base/settings";
 import { secretIn, writePrivate } from "./data-folder";
 
@@ -26,6 +27,8 @@ export interface Database {
   description: string;
   /** It does not sync to disk. */
   isVolatile?: boolean;
+  /** The folder of the programs that match it. */
+  bin?: string;
   stop(): Promise<void>;
 }
 
@@ -142,16 +145,27 @@ class Cluster {
     );
   }
 
-  /** A server that was killed leaves its database running. Knowing the password proves that process to be it. */
+  get pidFile(): string {
+    return join(this.folder, "postmaster.pid");
+  }
+
+  /** Knowing the password proves that the process in the file is this database. */
+  async running(): Promise<{ pid: number; url: string } | undefined> {
+    const [pid, , , port] = existsSync(this.pidFile) ? readFileSync(this.pidFile, "utf8").split("\n") : [];
+    return port && (await this.answersOn(port)) ? { pid: Number(pid), url: this.urlOn(port) } : undefined;
+  }
+
+  /** A server that was killed leaves its database running. */
   async stopOrphan(): Promise<void> {
-    const pidFile = join(this.folder, "postmaster.pid");
-    if (!existsSync(pidFile)) return;
-    const [pid, , , port] = readFileSync(pidFile, "utf8").split("\n");
-    if (!port || !(await this.answersOn(port))) return;
-    process.kill(Number(pid), "SIGINT");
-    while (existsSync(pidFile)) await sleep(20);
+    const orphan = await this.running();
+    if (!orphan) return;
+    process.kill(orphan.pid, "SIGINT");
+    while (existsSync(this.pidFile)) await sleep(20);
   }
 }
+
+export const urlIfRunning = async ({ bin }: Installation, folder: string): Promise<string | undefined> =>
+  (await new Cluster(bin, folder).running())?.url;
 
 /** Starts the machine's own PostgreSQL as a private cluster in `folder`, on a free loopback port. */
 export async function startPostgres(
@@ -179,8 +193,13 @@ export async function startPostgres(
     if (server.exitCode !== null || server.signalCode !== null) throw cluster.failure("PostgreSQL did not start");
     await sleep(25);
   }
+  server.once(
+    "exit",
+    () => server.killed || log.error(cluster.failure("PostgreSQL has ended. Start Erawatch again").message),
+  );
   return {
     url: cluster.urlOn(port),
+    bin,
     description: `PostgreSQL ${major} in ${folder}`,
     async stop() {
       server.kill("SIGINT");

@@ -1,24 +1,25 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
-import next from "next";
 import { inviteFirstAdmin } from "@/lib/access/invitations";
 import { randomSecret } from "@/lib/base/digest";
 import { isRefusal, messageOf, Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
-import { installedPath, settings } from "@/lib/base/settings";
+import { installedPath, localUrl, publicUrl, settings } from "@/lib/base/settings";
 import { closePool, pool } from "@/lib/base/sql";
 import { SECOND } from "@/lib/base/time";
-import { restoreContentLength } from "@/lib/http/content-length";
-import { localServerFile, secretIn, writePrivate } from "./data-folder";
+import { findLocalServer, localServerFile, secretIn, writePrivate } from "./data-folder";
 import { startEmbeddedDatabase } from "./database";
 import { migrate } from "./migrate";
 
+const STEPS_MAY_FINISH_IN = 5 * SECOND;
+
 export interface Running {
   url: string;
+  /** Where it listens, which a proxy may stand in front of. */
+  localUrl: string;
   database: string;
   /** While there is no user. */
   setupLink?: string;
@@ -26,22 +27,6 @@ export interface Running {
 
 /** Registers a step of the shutdown. Steps run in reverse. */
 export type OnStop = (step: () => unknown) => void;
-
-async function listen(host: string, port: number, onStop: OnStop): Promise<Server> {
-  // No limit on a request's length, so that a large upload may take as long as it needs.
-  const server = createServer({ requestTimeout: 0, headersTimeout: 60 * SECOND, keepAliveTimeout: 65 * SECOND });
-  server.on("request", (_, response) => response.writeHead(503, { "retry-after": "1" }).end("Erawatch is starting.\n"));
-  await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {
-    throw new Refusal(
-      "unavailable",
-      error.code === "EADDRINUSE"
-        ? `Port ${port} is in use. Set PORT to another.`
-        : `Cannot listen on ${host}: ${error.message}`,
-    );
-  });
-  onStop(() => server.close());
-  return server;
-}
 
 async function openDatabase(emptied: boolean, onStop: OnStop): Promise<string> {
   const { DATABASE_URL, ERAWATCH_DATA_DIR } = settings();
@@ -60,6 +45,8 @@ async function openDatabase(emptied: boolean, onStop: OnStop): Promise<string> {
 }
 
 function startWorker(onStop: OnStop): void {
+  // By default V8 lets a heap grow to four times what is in use before it collects, which folding fills at once.
+  setFlagsFromString("--heap-growing-percent=100");
   let worker: Worker;
   let restart: NodeJS.Timeout | undefined;
   const start = (): void => {
@@ -70,42 +57,54 @@ function startWorker(onStop: OnStop): void {
     });
   };
   start();
-  onStop(() => {
+  onStop(async () => {
+    worker.postMessage("stop");
+    // Each step is a transaction, so one that is cut off is only done again.
+    await once(worker, "exit", { signal: AbortSignal.timeout(STEPS_MAY_FINISH_IN) }).catch(() => worker.terminate());
     clearTimeout(restart);
-    return worker.terminate();
   });
+}
+
+/** Background work alone, beside any number of other processes. */
+export async function work(onStop: OnStop): Promise<{ database: string }> {
+  if (!settings().DATABASE_URL) {
+    throw new Refusal(
+      "invalid",
+      "A worker of its own needs DATABASE_URL. With the embedded database, erawatch serve is the worker.",
+    );
+  }
+  const database = await openDatabase(false, onStop);
+  startWorker(onStop);
+  return { database };
 }
 
 /** Starts the database, the worker and the web server in this process. `emptied` wipes an embedded database first. */
 export async function serve(
-  { dev, emptied = false }: { dev: boolean; emptied?: boolean },
+  { dev, worker = true, emptied = false }: { dev: boolean; worker?: boolean; emptied?: boolean },
   onStop: OnStop,
 ): Promise<Running> {
-  const { HOST, PORT, ERAWATCH_DATA_DIR, ERAWATCH_HOME, ERAWATCH_URL } = settings();
-  const server = await listen(HOST, PORT, onStop);
+  const { HOST, PORT, ERAWATCH_DATA_DIR } = settings();
+  // Loaded here, so that a worker's process goes without Next.
+  const { listen, prepareDashboard, drain } = await import("./web");
+  const server = await listen(HOST, PORT);
+  onStop(() => server.close());
   const { port } = server.address() as AddressInfo;
-  const reachableHost = ["0.0.0.0", "::"].includes(HOST) ? "127.0.0.1" : HOST.includes(":") ? `[${HOST}]` : HOST;
-  const local = { url: `http://${reachableHost}:${port}`, token: randomSecret() };
+  process.env.PORT = String(port);
+  const local = { url: localUrl(HOST, port), publicUrl: publicUrl(), token: randomSecret() };
 
   const database = await openDatabase(emptied, onStop);
-  process.env.PORT = String(port);
   process.env.ERAWATCH_LOCAL_TOKEN = local.token;
   process.env.ERAWATCH_SESSION_SECRET ||= secretIn(ERAWATCH_DATA_DIR, "session-secret");
-  // By default V8 lets a heap grow to four times what is in use before it collects, which folding fills at once.
-  setFlagsFromString("--heap-growing-percent=100");
-  startWorker(onStop);
+  if (worker) startWorker(onStop);
 
-  const app = next({ dev, dir: ERAWATCH_HOME, hostname: HOST, port, httpServer: server });
-  await app.prepare();
+  const open = await prepareDashboard(server, dev);
   const setupPath = await inviteFirstAdmin();
   writePrivate(localServerFile(ERAWATCH_DATA_DIR), JSON.stringify(local));
-  server.removeAllListeners("request").on("request", app.getRequestHandler());
-  server.prependListener("request", (_, response) => restoreContentLength(response));
+  open();
   onStop(() => {
-    rmSync(localServerFile(ERAWATCH_DATA_DIR), { force: true });
-    server.closeAllConnections();
+    // Another server on this data folder may have put its own there since.
+    if (findLocalServer(ERAWATCH_DATA_DIR)?.token === local.token) rmSync(localServerFile(ERAWATCH_DATA_DIR));
+    return drain(server);
   });
-
-  const url = ERAWATCH_URL?.replace(/\/$/, "") ?? local.url;
-  return { url, database, setupLink: setupPath && url + setupPath };
+  return { url: local.publicUrl, localUrl: local.url, database, setupLink: setupPath && local.publicUrl + setupPath };
 }

@@ -1,1 +1,1 @@
-export { handleSessionRequest as POST } from "@/lib/access/sessions";
+export { handleSessionRequest as GET, handleSessionRequest as POST } from "@/lib/access/sessions";

@@ -1,5 +1,5 @@
 import { updateUser } from "@/lib/access/schemas";
-import { setRole } from "@/lib/access/users";
+import { changeUser } from "@/lib/access/users";
 import { route } from "@/lib/http/route";
 
-export const PATCH = route(updateUser, ({ actor, params, body }) => setRole(actor, params.userId, body.role));
+export const PATCH = route(updateUser, ({ actor, params, body }) => changeUser(actor, params.userId, body));
