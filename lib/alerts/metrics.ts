@@ -1,11 +1,11 @@
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { pool, query } from "@/lib/base/sql";
 import { ceilTo, DAY, HOUR, SECOND } from "@/lib/base/time";
+import { summariseWithEvidence } from "@/lib/evidence/groups";
 import { allGateways } from "@/lib/gateways/find";
 import { currentRevision } from "@/lib/gateways/version-diff";
 import { rateOf } from "@/lib/traffic/rates";
 import { statusOf } from "@/lib/traffic/reads/gateways";
-import { summarise } from "@/lib/traffic/reads/summary";
 import { CLIENT_GROUPS, FINDING_KINDS, REFUSALS } from "@/lib/traffic/vocabulary";
 
 // Gauges over a window, since a late record or a merged client can lower a count, which no counter may do.
@@ -69,7 +69,10 @@ async function addTraffic(registry: Registry): Promise<void> {
 
   for (const found of await allGateways()) {
     const gateway = found.id;
-    const [summary, status] = await Promise.all([summarise(gateway, { from: to - DAY, to }), statusOf(found)]);
+    const [summary, status] = await Promise.all([
+      summariseWithEvidence(gateway, { from: to - DAY, to }),
+      statusOf(found),
+    ]);
     gauges.requests.set({ gateway }, summary.requests);
     for (const [version, calls] of Object.entries(summary.workingCalls))
       gauges.working_calls.set({ gateway, version }, calls);
