@@ -6,8 +6,8 @@ import { migrate } from "@/lib/server/migrate";
 import { startPglite } from "@/lib/server/pglite";
 import { type Database, findInstallations, startPostgres } from "@/lib/server/postgres";
 
-/** A migrated database that is deleted when it stops. */
-export async function scratchDatabase(): Promise<Database> {
+/** A migrated database that is deleted when it stops. `dump` is SQL that is run before migrating. */
+export async function scratchDatabase(dump: string = ""): Promise<Database> {
   const folder = mkdtempSync(join(tmpdir(), "erawatch-scratch-"));
   const [installation] = findInstallations();
   const database = await (installation
@@ -15,7 +15,9 @@ export async function scratchDatabase(): Promise<Database> {
     : startPglite(join(folder, "pglite")));
   const stop = (): Promise<void> => database.stop().finally(() => rmSync(folder, { recursive: true }));
   const pool = openPool(database.url);
-  await migrate(pool)
+  await pool
+    .query(`${dump}; RESET ALL`)
+    .then(() => migrate(pool))
     .finally(() => pool.end())
     .catch((error: unknown) => stop().then(() => Promise.reject(error)));
   return { ...database, stop };

@@ -40,7 +40,7 @@ export function ProposalCard({
   );
 }
 
-export function WatchCard({ change: { watch, appliedAt, criteria } }: { change: Change }): ReactNode {
+export function WatchCard({ change: { watch, appliedAt, criteria, waivers } }: { change: Change }): ReactNode {
   if (!appliedAt) return null;
   const until = Date.parse(appliedAt) + criteria.watchMinutes * MINUTE;
   const refused = ({ refused, requests }: { refused: number; requests: number }): string =>
@@ -63,7 +63,9 @@ export function WatchCard({ change: { watch, appliedAt, criteria } }: { change: 
           <Fact name="Refused after">{refused(watch.after)}</Fact>
           <Fact name="Newly blocked">
             {watch.blocked.length === 0
-              ? "Nobody"
+              ? waivers.length > 0
+                ? "Nobody without a waiver"
+                : "Nobody"
               : watch.blocked.slice(0, 20).map((client) => (
                   <span key={`${client.id} ${client.blockedCaller}`} className="flex items-center gap-2">
                     <ClientLink client={client} /> <Muted>{client.blockedCaller}</Muted>

@@ -16,7 +16,7 @@ import { Empty, Failure, Loaded, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, CodeBlock, Mono, Muted } from "@/components/ui/text";
 import { SECOND } from "@/lib/base/time";
-import { type ClientTest, finishClientTest, getClientTest } from "@/lib/evidence/schemas";
+import { type ClientTest, finishClientTest, getClientTest } from "@/lib/evidence/client-test/schemas";
 import { isDefaultBuild } from "@/lib/protocol/client-names";
 import { RecordedRuns } from "./cell-link";
 import { Results } from "./results";

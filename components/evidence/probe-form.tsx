@@ -6,7 +6,7 @@ import { type Entries, Field, Form, Input, Select } from "@/components/ui/form";
 import { Loaded, Notice } from "@/components/ui/states";
 import { Mono } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";
-import { getProbeTarget, type ProbeCredentials, probeGateway } from "@/lib/evidence/schemas";
+import { getProbeTarget, type ProbeCredentials, probeGateway } from "@/lib/evidence/probe/schemas";
 import { BAD_TOKENS } from "@/lib/evidence/vocabulary";
 import { RecordedRuns } from "./cell-link";
 

@@ -8,7 +8,7 @@ import { DialogButton } from "@/components/ui/dialog";
 import { Check, Field, Form, Select } from "@/components/ui/form";
 import { unique } from "@/lib/base/collections";
 import { clientTitle, searchClients } from "@/lib/clients/schemas";
-import { openClientTest } from "@/lib/evidence/schemas";
+import { openClientTest } from "@/lib/evidence/client-test/schemas";
 import { AGENTCORE_VERSIONS } from "@/lib/gateways/schemas";
 import { byNewest, FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
 

@@ -13,7 +13,7 @@ import { sum, unique } from "@/lib/base/collections";
 import { formatCount, formatShare, plural } from "@/lib/base/format";
 import { MINUTE } from "@/lib/base/time";
 import { getGuide } from "@/lib/changes/schemas";
-import { byNewest, isLegacy, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
+import { byNewest, isDated, isLegacy, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
 import type { Summary } from "@/lib/traffic/schemas";
 
 export function VersionsCard({ summary, filters }: { summary: Summary; filters: Filters }): ReactNode {
@@ -63,6 +63,7 @@ export function VersionsCard({ summary, filters }: { summary: Summary; filters: 
       numeric: true,
       cell: (version) => {
         const found = verdicts?.find((each) => each.version === version);
+        if (verdicts && !found && isDated(version)) return <Muted>Not served</Muted>;
         const answers = {
           safe: "Yes",
           unknown: "Unknown",

@@ -6,11 +6,12 @@ import { useView } from "@/components/gateways/gateway-context";
 import { Version } from "@/components/traffic/versions";
 import { Badge } from "@/components/ui/badge";
 import { Fact, Facts } from "@/components/ui/card";
-import { Time } from "@/components/ui/clock";
+import { Time, useClock } from "@/components/ui/clock";
 import { Overlay } from "@/components/ui/dialog";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Copyable, Mono, Muted } from "@/components/ui/text";
 import { plural } from "@/lib/base/format";
+import { iso } from "@/lib/base/time";
 import { getTrace, listRequests, type RequestRow } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS, SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import { Outcome } from "./outcome";
@@ -27,6 +28,7 @@ function Section({ title, children }: { title: string; children: ReactNode }): R
 }
 
 function Trace({ traceId, currentId, onOpen }: { traceId: string; currentId: string; onOpen: Open }): ReactNode {
+  const clock = useClock();
   const trace = useRead(getTrace, { params: { ...useView().params, traceId } });
   return (
     <Loaded query={trace} height={40}>
@@ -42,7 +44,7 @@ function Trace({ traceId, currentId, onOpen }: { traceId: string; currentId: str
                   request.id === currentId && "bg-page ring-1 ring-line",
                 )}
               >
-                <Muted>{request.time.slice(11, 23)}</Muted>
+                <Muted>{iso(clock.wall(request.time)).slice(11, 23)}</Muted>
                 <span className="min-w-0 flex-1 truncate font-mono text-xs">
                   {request.method} <Muted>{request.tool}</Muted>
                 </span>

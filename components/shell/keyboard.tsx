@@ -52,7 +52,7 @@ export function Keyboard(): ReactNode {
       <button
         type="button"
         onClick={() => show("palette")}
-        className="flex h-8 items-center gap-2 rounded-md px-2 font-medium text-muted hover:text-ink"
+        className="flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium text-muted hover:text-ink"
       >
         <Search className="size-4" />
         Search

@@ -35,7 +35,7 @@ function NavLink({
       href={href}
       aria-current={current ? "page" : undefined}
       className={clsx(
-        "flex h-8 items-center gap-2 rounded-md px-2 font-medium",
+        "flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium",
         current ? "bg-raised" : "text-muted hover:text-ink",
       )}
     >
@@ -66,7 +66,7 @@ function GatewayLinks(): ReactNode {
         aria-label="Gateway"
         value={gatewayId}
         onChange={({ target }) => router.push(hrefOf(target.value, section))}
-        className="mb-2 w-full truncate font-medium"
+        className="shrink-0 truncate font-medium max-md:max-w-40 md:mb-2 md:w-full"
       >
         {gatewayIds.map((id) => (
           <option key={id}>{id}</option>
@@ -103,7 +103,7 @@ export function Shell({
           </Link>
           <nav
             aria-label="Main"
-            className="flex flex-wrap gap-0.5 max-md:order-last max-md:w-full md:flex-1 md:flex-col md:flex-nowrap"
+            className="-m-1 flex gap-0.5 overflow-auto p-1 max-md:order-last max-md:w-full md:flex-1 md:flex-col"
           >
             <GatewayLinks />
             {GLOBAL_SECTIONS.map(([path, title, icon]) => (

@@ -1,6 +1,7 @@
+import { itemAt } from "@/lib/base/collections";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { pool, query } from "@/lib/base/sql";
-import { iso } from "@/lib/base/time";
+import { iso, type Range } from "@/lib/base/time";
 import { ChainCheck, type Entry, GENESIS } from "./entry";
 import type { checkAudit, listAudit } from "./schemas";
 
@@ -33,19 +34,11 @@ export async function checkChain(): Promise<Reply<typeof checkAudit>> {
   return { entries: check.entries, head: check.last?.hash ?? GENESIS, brokenAt: check.brokenAt };
 }
 
-/** The numbers of the first and last entry of a period, or of a subject. Both are 0 if it has none. */
-export async function stretchOf(of: {
-  from?: number;
-  to?: number;
-  subject?: string;
-}): Promise<{ first: number; last: number }> {
-  const [stretch] = await query<{ first: number; last: number }>(
-    pool(),
-    `SELECT coalesce(min(sequence), 0) AS first, coalesce(max(sequence), 0) AS last FROM audit_entry
-     WHERE ($1::timestamptz IS NULL OR at >= $1) AND ($2::timestamptz IS NULL OR at < $2) AND ($3::text IS NULL OR subject = $3)`,
-    [of.from && iso(of.from), of.to && iso(of.to), of.subject],
-  );
-  return stretch ?? { first: 0, last: 0 };
+/** The numbers of a period's first and last entry. Both are 0 if it has none. */
+export async function stretchOf({ from, to }: Range): Promise<{ first: number; last: number }> {
+  const text =
+    "SELECT coalesce(min(sequence), 0) AS first, coalesce(max(sequence), 0) AS last FROM audit_entry WHERE at >= $1 AND at < $2";
+  return itemAt(await query<{ first: number; last: number }>(pool(), text, [iso(from), iso(to)]), 0);
 }
 
 export async function listEntries(filter: Parsed<typeof listAudit>["query"]): Promise<Reply<typeof listAudit>> {

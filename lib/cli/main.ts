@@ -4,6 +4,7 @@ import { isRefusal } from "@/lib/base/errors";
 import { gatewayId, number } from "./arguments";
 import { addChangeCommands } from "./change-commands";
 import { addEvidenceCommands } from "./evidence-commands";
+import { addOperationsCommands } from "./operations-commands";
 import { printJson } from "./output";
 
 /** Apart from the statuses that tell a result, so that a pipeline never takes an error for a verdict. */
@@ -16,25 +17,11 @@ const program = new Command("erawatch")
   .addHelpText(
     "after",
     `
-Commands other than serve, demo, simulate and verify talk to the Erawatch on this machine, or to ERAWATCH_URL with ERAWATCH_TOKEN.`,
+Commands that need a server talk to the one on this machine, or to ERAWATCH_URL with ERAWATCH_TOKEN.`,
   );
 
 // Each command loads only when it runs, which keeps the others quick to start.
-program
-  .command("serve")
-  .description("start the dashboard, its API and its database")
-  .option("--dev", "reload pages and routes when their source changes")
-  .option("--json", "print the address and the set-up link as JSON")
-  .addHelpText(
-    "after",
-    `
-Settings:
-  PORT, HOST                where to listen (3000, 127.0.0.1)
-  DATABASE_URL              an outside PostgreSQL; without it the database is embedded
-  ERAWATCH_DATA_DIR         where the embedded database and generated keys live
-  ERAWATCH_BOOTSTRAP_TOKEN  an admin API token of your choice, for unattended set-up`,
-  )
-  .action(async (options) => (await import("./serve")).serveCommand(options));
+addOperationsCommands(program);
 
 program
   .command("ingest")

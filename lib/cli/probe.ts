@@ -1,13 +1,7 @@
 import { Refusal } from "@/lib/base/errors";
 import { probe } from "@/lib/evidence/probe/probe";
-import {
-  getProbeTarget,
-  type ProbeCredentials,
-  probeCredentials,
-  reportProbe,
-  type SafeTool,
-  safeTool,
-} from "@/lib/evidence/schemas";
+import { getProbeTarget, type ProbeCredentials, probeCredentials, reportProbe } from "@/lib/evidence/probe/schemas";
+import { type SafeTool, safeTool } from "@/lib/evidence/schemas";
 import { connect } from "./connect";
 import { printGraded } from "./evidence";
 import { print, printJson } from "./output";

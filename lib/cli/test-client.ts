@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { messageOf, Refusal } from "@/lib/base/errors";
 import { MINUTE } from "@/lib/base/time";
 import { getChange } from "@/lib/changes/schemas";
-import { type ClientTest, finishClientTest, openClientTest } from "@/lib/evidence/schemas";
+import { type ClientTest, finishClientTest, openClientTest } from "@/lib/evidence/client-test/schemas";
 import { statusOf } from "@/lib/evidence/status";
 import { WORDS } from "@/lib/evidence/vocabulary";
 import { currentRevision } from "@/lib/gateways/version-diff";

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { contract, done, instant, numericId, timestamp, typed } from "@/lib/base/contract";
 import { client } from "@/lib/clients/schemas";
-import { datedVersion, gatewayParams, versionList } from "@/lib/gateways/schemas";
+import { datedVersion, gatewayParams } from "@/lib/gateways/schemas";
 import { rangeQuery } from "@/lib/traffic/schemas";
-import { BAD_TOKENS, ORIGINS, OUTCOMES, PATHS, STATUSES, WAYS } from "./vocabulary";
+import { ORIGINS, OUTCOMES, PATHS, STATUSES, WAYS } from "./vocabulary";
 
 export const MAX_RESULTS = 20_000;
 export const MAX_DETAIL = 2000;
 export const MAX_ATTACHMENTS = 10;
 export const MAX_ATTACHMENT_BYTES: number = 20 * 1024 * 1024;
 
-const strings = z.array(z.string());
-const webAddress = z.url({ protocol: /^https?$/ }).pipe(typed(2000));
+export const strings = z.array(z.string());
+export const webAddress = z.url({ protocol: /^https?$/ }).pipe(typed(2000));
 const namedClient = client.pick({ id: true, name: true, caller: true, owner: true });
 
 const result = z.object({
@@ -21,7 +21,7 @@ const result = z.object({
 });
 export type Result = z.output<typeof result>;
 
-const graded = z.object({ version: datedVersion, results: z.array(result).min(1).max(200) });
+export const graded = z.object({ version: datedVersion, results: z.array(result).min(1).max(200) });
 export type Graded = z.output<typeof graded>;
 
 export const run = z.object({
@@ -44,7 +44,7 @@ export const run = z.object({
   supersededBy: z.int().nullable(),
 });
 export type Run = z.output<typeof run>;
-const runs = z.object({ runs: z.array(run) });
+export const runs = z.object({ runs: z.array(run) });
 
 const cell = z.object({
   version: z.string(),
@@ -114,7 +114,7 @@ const attachment = z.object({
 });
 
 /** What was tested, and what goes with the results. */
-const particulars = z.object({
+export const particulars = z.object({
   client: z
     .union([numericId, z.object({ name: typed(120), caller: typed(256).optional() })])
     .optional()
@@ -236,155 +236,4 @@ export const updateEvidenceSettings = contract({
   params: gatewayParams,
   body: evidenceSettings.partial().strict(),
   response: evidenceSettings,
-});
-
-const token = z
-  .string()
-  .trim()
-  .regex(/^[!-~]{1,16384}$/, "must be one token, without the word Bearer");
-
-export const probeCredentials = z.object({
-  auth: z.discriminatedUnion("kind", [
-    z.object({ kind: z.literal("none") }),
-    z.object({ kind: z.literal("bearer"), token }),
-    z.object({
-      kind: z.literal("oauth"),
-      tokenUrl: webAddress,
-      clientId: typed(500),
-      clientSecret: typed(2000),
-      scope: typed(2000).optional(),
-    }),
-    z.object({ kind: z.literal("sigv4"), region: typed(40).optional() }),
-  ]),
-  badTokens: z.partialRecord(z.enum(BAD_TOKENS), token).default({}),
-});
-export type ProbeCredentials = z.output<typeof probeCredentials>;
-
-export const getProbeTarget = contract({
-  method: "GET",
-  path: "/api/v1/gateways/{gatewayId}/probe",
-  summary: "Where a probe of this gateway goes, and whether the server has credentials for it",
-  permission: "manage",
-  params: gatewayParams,
-  response: z.object({
-    url: z.string().nullable(),
-    listed: strings.nullable().describe("Null if the list is not on record, so that the probe takes what it finds"),
-    safeTool: safeTool.nullable(),
-    serverAuth: z.enum(["none", "bearer", "oauth", "sigv4"]).nullable(),
-  }),
-});
-
-export const probeGateway = contract({
-  method: "POST",
-  path: "/api/v1/gateways/{gatewayId}/probe",
-  summary: "Probe the gateway from the server, and record the results",
-  permission: "manage",
-  params: gatewayParams,
-  body: z.object({
-    credentials: probeCredentials.optional().describe("Used once. By default, the server's own for this address"),
-    safeTool: safeTool.optional(),
-  }),
-  response: runs,
-});
-
-const probeReport = z.object({
-  url: webAddress,
-  versions: z.array(graded).max(30),
-  requests: z
-    .array(z.object({ id: typed(256), at: z.int().positive() }))
-    .max(1000)
-    .describe("As the gateway numbered them, so that they count as no client's"),
-  failure: typed(2000).optional().describe("Why it could not be carried out"),
-});
-export type ProbeReport = z.output<typeof probeReport>;
-
-export const reportProbe = contract({
-  method: "POST",
-  path: "/api/v1/gateways/{gatewayId}/probe/report",
-  summary: "Record a probe that `erawatch probe` ran on its own machine",
-  permission: "manage",
-  params: gatewayParams,
-  body: probeReport,
-  response: runs,
-});
-
-const clientTest = z.object({
-  id: z.int(),
-  state: z.enum(["open", "expired", "finished"]),
-  path: z.string().nullable().describe("Of the MCP address; shown to whoever opened it, while it is open"),
-  supportedVersions: strings,
-  expiresAt: timestamp,
-  requests: z.array(
-    z.object({
-      time: timestamp,
-      client: z.string().nullable(),
-      method: z.string().nullable(),
-      tool: z.string().nullable(),
-      version: z.string(),
-      header: z.string().nullable(),
-      metaVersion: z.string().nullable(),
-      status: z.int().nullable(),
-      code: z.int().nullable(),
-    }),
-  ),
-  clients: z.array(
-    z.object({
-      name: z.string().nullable(),
-      build: z.string().nullable(),
-      summary: z.string(),
-      extensions: strings,
-      deprecated: strings,
-      grades: z.array(graded.extend({ status: z.enum(STATUSES) })),
-    }),
-  ),
-  runs: z.array(run).describe("What was recorded when it was finished"),
-});
-export type ClientTest = z.output<typeof clientTest>;
-
-export const openClientTest = contract({
-  method: "POST",
-  path: "/api/v1/gateways/{gatewayId}/client-tests",
-  summary: "Open a short-lived MCP address that serves a version list, and grades whichever client calls it",
-  permission: "manage",
-  params: gatewayParams,
-  body: z.object({
-    supportedVersions: versionList,
-    client: particulars.shape.client.describe("Whose evidence it is, if not that of the name that the client sends"),
-    minutes: z.int().min(1).max(240).default(30),
-  }),
-  response: clientTest,
-});
-
-const testParams = z.object({ testId: numericId });
-
-export const getClientTest = contract({
-  method: "GET",
-  path: "/api/v1/client-tests/{testId}",
-  summary: "What a client test has seen so far, and its grades",
-  permission: "read",
-  params: testParams,
-  response: clientTest,
-});
-
-export const finishClientTest = contract({
-  method: "POST",
-  path: "/api/v1/client-tests/{testId}/finish",
-  summary: "Close a client test's address, and record its grades as evidence",
-  permission: "manage",
-  params: testParams,
-  body: z.object({
-    note: particulars.shape.note,
-    failure: typed(500).optional().describe("What went wrong on the client's side, which no pass survives"),
-  }),
-  response: clientTest,
-});
-
-export const callClientTest = contract({
-  method: "POST",
-  path: "/api/v1/client-tests/mcp/{secret}",
-  summary: "The MCP endpoint of a client test",
-  permission: "public",
-  params: z.object({ secret: typed(100) }),
-  body: "bytes",
-  response: "application/json",
 });

@@ -6,6 +6,8 @@ import { groupBy } from "@/lib/base/collections";
 import { type Contract, errorReply, lowestRoleFor } from "@/lib/base/contract";
 import * as changes from "@/lib/changes/schemas";
 import * as clients from "@/lib/clients/schemas";
+import * as clientTests from "@/lib/evidence/client-test/schemas";
+import * as probes from "@/lib/evidence/probe/schemas";
 import * as evidence from "@/lib/evidence/schemas";
 import * as bundles from "@/lib/exports/schemas";
 import * as gateways from "@/lib/gateways/schemas";
@@ -21,6 +23,8 @@ export const CONTRACTS: { tag: string; name: string; declared: Contract }[] = Ob
   traffic,
   changes,
   evidence,
+  probes,
+  clientTests,
   bundles,
   alerts,
   gateways,

@@ -104,7 +104,7 @@ test("a session works, but writes only from Erawatch's own pages; nobody can sig
     handleSessionRequest(
       new Request(`${ORIGIN}/api/auth/${endpoint}`, {
         method: "POST",
-        headers: { "content-type": "application/json", origin: ORIGIN },
+        headers: { "content-type": "application/json", origin: ORIGIN, host: "localhost:3000" },
         body: JSON.stringify(body),
       }),
     );

@@ -47,7 +47,7 @@ function mustDo(standings: Standing[], remaining: string[], recentFindings: Obse
   const goesDown = standings.some(({ version }) => isModern(version)) && !remaining.some(isModern);
   const [diagnosis] = goesDown ? [] : diagnose(recentFindings, { wrappers: [], userAgents: [] }, "uncertain");
   if (diagnosis?.finding === "fallback")
-    return "It asks for a newer version already. Serve that first, and let it reconnect.";
+    return "It asks for a newer version already. Once that is served, let it reconnect.";
   if (diagnosis) return `${diagnosis.title}. ${diagnosis.fix}`;
   if (standings.every(({ recovers }) => recovers))
     return "Reconnect: each build has worked on a remaining version. A passing test would excuse it.";

@@ -17,9 +17,10 @@ import { isNewer } from "@/lib/protocol/versions";
 import { grade } from "../grade";
 import { appendRun, jsonAttachment } from "../record";
 import { readRuns } from "../runs";
-import { type ClientTest, callClientTest, type finishClientTest, type Graded, type openClientTest } from "../schemas";
+import type { Graded } from "../schemas";
 import { statusOf, worstOfEach } from "../status";
 import type { TestTurn } from "./endpoint";
+import { type ClientTest, callClientTest, type finishClientTest, type openClientTest } from "./schemas";
 
 /** A legacy request names no client, so it is the one's that spoke last. */
 function turnsOf(row: Row): TestTurn[] {

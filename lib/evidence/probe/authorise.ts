@@ -5,7 +5,7 @@ import { SignatureV4, type SignatureV4Init } from "@smithy/signature-v4";
 import { messageOf, Refusal } from "@/lib/base/errors";
 import { post } from "@/lib/base/outbound";
 import { object } from "@/lib/ingest/formats/values";
-import type { ProbeCredentials } from "../schemas";
+import type { ProbeCredentials } from "./schemas";
 import { type Authorise, LIMITS } from "./wire";
 
 type Auth = ProbeCredentials["auth"];

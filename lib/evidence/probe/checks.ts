@@ -4,10 +4,11 @@ import { isObject, type Json, list, object, versionText } from "@/lib/ingest/for
 import { CALL_TOOL, DISCOVER, ERROR_CODES, LIST_TOOLS } from "@/lib/protocol/methods";
 import { FIRST_VERSION_WITH_HEADER, HEADERLESS_VERSION, isModern, isNewer } from "@/lib/protocol/versions";
 import type { BuiltIn } from "../catalogue";
-import type { ProbeCredentials, Result, SafeTool } from "../schemas";
+import type { Result, SafeTool } from "../schemas";
 import { BAD_TOKENS } from "../vocabulary";
 import { anonymous, bearer } from "./authorise";
 import type { Conversation, Twist } from "./conversation";
+import type { ProbeCredentials } from "./schemas";
 import type { Answer } from "./wire";
 
 export interface Plan {

@@ -11,16 +11,16 @@ import { currentRevision } from "@/lib/gateways/version-diff";
 import { disregardRequests } from "@/lib/traffic/probes";
 import { appendRun } from "../record";
 import { readRuns } from "../runs";
+import type { Run } from "../schemas";
+import { evidenceSettingsOf } from "../settings";
+import { probe } from "./probe";
 import {
   type getProbeTarget,
   type ProbeCredentials,
   type ProbeReport,
   probeCredentials,
   type probeGateway,
-  type Run,
-} from "../schemas";
-import { evidenceSettingsOf } from "../settings";
-import { probe } from "./probe";
+} from "./schemas";
 
 type Target = Reply<typeof getProbeTarget>;
 

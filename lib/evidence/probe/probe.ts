@@ -1,11 +1,12 @@
 import { unique } from "@/lib/base/collections";
 import { isRefusal, Refusal } from "@/lib/base/errors";
 import { byNewest, PUBLISHED_VERSIONS } from "@/lib/protocol/versions";
-import type { Graded, ProbeReport } from "../schemas";
+import type { Graded } from "../schemas";
 import { worstOfEach } from "../status";
 import { type AwsCredentials, authoriserFor, requireEncrypted } from "./authorise";
 import { agreesTo, checkListed, checkUnlisted, type Plan } from "./checks";
 import { Conversation } from "./conversation";
+import type { ProbeReport } from "./schemas";
 import { type Answer, Wire } from "./wire";
 
 export interface ProbeOrder extends Omit<Plan, "listed"> {
@@ -27,7 +28,7 @@ async function examine(wire: Wire, order: ProbeOrder): Promise<Graded[]> {
     openings.push([talk, answer]);
   }
   if (openings.every(([, { result, code }]) => !result && code === undefined))
-    throw new Refusal("invalid", `${order.url} is no MCP endpoint: it answers HTTP ${openings[0]?.[1].status}.`);
+    throw new Refusal("invalid", `This is no MCP endpoint: it answers HTTP ${openings[0]?.[1].status}.`);
 
   const listed =
     order.listed ?? openings.flatMap(([{ version }, answer]) => (agreesTo(version, answer) ? version : []));
@@ -44,7 +45,9 @@ export async function probe(order: ProbeOrder): Promise<ProbeReport> {
   const { url, credentials, aws } = order;
   if (Object.keys(credentials.badTokens).length > 0) requireEncrypted(url);
   const wire = new Wire(url, await authoriserFor(url, credentials.auth, aws));
-  const report = { url, requests: wire.requests };
+  // A query or a password in the address may be a secret.
+  const { origin, pathname } = new URL(url);
+  const report = { url: origin + pathname, requests: wire.requests };
   try {
     return { ...report, versions: await examine(wire, order) };
   } catch (error) {

@@ -5,7 +5,7 @@ import { SECOND } from "@/lib/base/time";
 import { messagesInBody } from "@/lib/ingest/formats/bodies";
 import { idText, integer, isObject, type Json, object } from "@/lib/ingest/formats/values";
 import { PROBE_NAME } from "@/lib/traffic/probe-name";
-import type { ProbeReport } from "../schemas";
+import type { ProbeReport } from "./schemas";
 
 export const LIMITS = { timeout: 15 * SECOND, maxBytes: 16 * 1024 * 1024 };
 

@@ -1,5 +1,5 @@
 import { answerClient } from "@/lib/evidence/client-test/endpoint";
-import { callClientTest } from "@/lib/evidence/schemas";
+import { callClientTest } from "@/lib/evidence/client-test/schemas";
 import { route } from "@/lib/http/route";
 
 export const POST = route(callClientTest, ({ params, request, body }) => answerClient(params.secret, request, body));
