@@ -36,7 +36,13 @@ async function openDatabase(emptied: boolean, onStop: OnStop): Promise<string> {
     process.env.ERAWATCH_DATABASE_IS_VOLATILE = String(embedded.isVolatile ?? false);
     onStop(embedded.stop);
   }
-  onStop(closePool);
+  onStop(() => {
+    // Connections that are still closing when the database stops are no loss.
+    pool()
+      .removeAllListeners("error")
+      .on("error", () => {});
+    return closePool();
+  });
   if (emptied && embedded) await pool().query("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
   await migrate(pool()).catch((error: unknown) => {
     throw isRefusal(error) ? error : new Refusal("unavailable", `Cannot prepare the database: ${messageOf(error)}`);
