@@ -12,6 +12,23 @@ import { type Alert, updateAlert } from "@/lib/alerts/schemas";
 
 const SILENCES = { 1: "1 hour", 8: "8 hours", 24: "1 day", 168: "1 week", 720: "30 days" };
 
+export function ResponseBadges({ alert: { acknowledgedBy, silencedUntil } }: { alert: Alert }): ReactNode {
+  return (
+    <div className="mt-1 flex flex-wrap gap-1 empty:hidden">
+      {acknowledgedBy && (
+        <Badge>
+          <Check /> Acknowledged by {acknowledgedBy}
+        </Badge>
+      )}
+      {silencedUntil && (
+        <Badge>
+          <BellOff /> Silence ends <Ago time={silencedUntil} />
+        </Badge>
+      )}
+    </div>
+  );
+}
+
 export function AlertResponse({ alert }: { alert: Alert }): ReactNode {
   const { id, title, acknowledgedBy, silencedUntil } = alert;
   const write = useWrite(updateAlert);
@@ -45,16 +62,6 @@ export function AlertResponse({ alert }: { alert: Alert }): ReactNode {
   return (
     <div className="flex items-center justify-end gap-1">
       <Failure error={write.error} />
-      {acknowledgedBy && (
-        <Badge>
-          <Check /> Acknowledged by {acknowledgedBy}
-        </Badge>
-      )}
-      {silencedUntil && (
-        <Badge>
-          <BellOff /> Silence ends <Ago time={silencedUntil} />
-        </Badge>
-      )}
       {useMay("manage") && (
         <>
           <Button

@@ -14,7 +14,7 @@ import { Ago, Muted } from "@/components/ui/text";
 import { KINDS, type Severity } from "@/lib/alerts/kinds";
 import { type Alert, listAlerts } from "@/lib/alerts/schemas";
 import { SECOND } from "@/lib/base/time";
-import { AlertResponse } from "./alert-response";
+import { AlertResponse, ResponseBadges } from "./alert-response";
 import { RulesCard } from "./rules-card";
 
 const TONES: Record<Severity, Tone> = { critical: "bad", warning: "warn", notice: "accent" };
@@ -30,12 +30,17 @@ const COLUMNS: Column<Alert>[] = [
   {
     title: "Alert",
     className: "min-w-64 [overflow-wrap:anywhere]",
-    cell: ({ title, text, path, resolvedAt }) => (
+    cell: (alert) => (
       <>
-        <Link href={path} className="quiet-link inline-block py-0.5 font-medium">
-          {title}
+        <Link href={alert.path} className="quiet-link inline-block py-0.5 font-medium">
+          {alert.title}
         </Link>
-        {!resolvedAt && <p className="line-clamp-3 text-muted text-xs">{text}</p>}
+        {!alert.resolvedAt && (
+          <>
+            <p className="line-clamp-3 text-muted text-xs">{alert.text}</p>
+            <ResponseBadges alert={alert} />
+          </>
+        )}
       </>
     ),
   },

@@ -21,6 +21,7 @@ const policyFor = (nonce: string, dev: boolean): string =>
     `script-src 'nonce-${nonce}' 'strict-dynamic'${dev ? " 'unsafe-eval'" : ""}`,
     // Charts and dialogs are placed by style attributes, which cannot carry a nonce.
     "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
     "object-src 'none'",
     "base-uri 'none'",
     "form-action 'self'",
