@@ -52,6 +52,7 @@ test("behind a TLS proxy: single sign-on, the content security policy, and the w
   idp.person = { sub: "1", name: "Grace", email: "grace@example.com", groups: ["sales"] };
   expect((await page.goto(url)).headers()).toHaveProperty("strict-transport-security");
   await button(page, "Continue with single sign-on").click();
+  await page.waitForURL(/failure=/);
   await expect(page.getByText("None of your groups has a role")).toBeVisible();
   idp.person.groups = ["platform"];
   await button(page, "Continue with single sign-on").click();
@@ -61,6 +62,7 @@ test("behind a TLS proxy: single sign-on, the content security policy, and the w
     expect.objectContaining({ name: expect.stringContaining("session_token"), secure: true, httpOnly: true }),
   );
   await button(page, "Sign out").click();
+  await page.waitForURL(/sign-in/);
 
   idp.stop();
   await button(page, "Continue with single sign-on").click();

@@ -64,7 +64,8 @@ async function withProgram(
     },
   );
   const [complaint, [status], failure] = await Promise.all([text(child.stderr), once(child, "exit"), using]);
-  if (status !== 0 || failure) throw new Refusal("unavailable", `${name} failed: ${complaint.trim() || failure}`);
+  if (status !== 0 || failure)
+    throw new Refusal("unavailable", `Could not finish with ${name}. ${complaint.trim() || failure}`);
 }
 
 const hasTables = async (): Promise<boolean> =>

@@ -7,7 +7,6 @@ import { clientsById } from "@/lib/clients/read.sql";
 import { type Client, clientTitle } from "@/lib/clients/schemas";
 import { diffVersions } from "@/lib/gateways/version-diff";
 import { isLegacy, isModern, isNewer } from "@/lib/protocol/versions";
-import { blockedIn } from "@/lib/traffic/connections/findings.sql";
 import { diagnose } from "@/lib/traffic/reads/diagnose";
 import { isUse, latest } from "@/lib/traffic/reads/figures";
 import { statusOf } from "@/lib/traffic/reads/gateways";
@@ -16,6 +15,7 @@ import { buildsFirstSeen } from "@/lib/traffic/rollups/first-use.sql";
 import { readCells } from "@/lib/traffic/rollups/read";
 import type { Cell } from "@/lib/traffic/rollups/tally";
 import type { RequestRole } from "@/lib/traffic/vocabulary";
+import { countBlockedIn } from "./blocked.sql";
 import { type Condition, mayFallBack, type Situation, WEEK } from "./situation";
 
 /** Requests this soon after a connection opened may be its own negotiation. */
@@ -49,20 +49,14 @@ async function fromFindings(
   });
 }
 
-/** By when it was blocked, since a connection that a change cuts off may have opened days before. */
 export async function blocked(situation: Situation): Promise<Condition[]> {
   const { gateway, now } = situation;
-  const cells = (await blockedIn(pool(), gateway.key, { from: now - DAY, to: now })).map(
-    ({ clientId, build, kind, cause, openedAt, blockedAt }) => ({
-      clientId,
-      value: build,
-      kind: { kind, cause },
-      count: 1,
-      first: openedAt,
-      last: blockedAt ?? openedAt,
-    }),
+  return fromFindings(
+    situation,
+    await countBlockedIn(gateway.key, { from: now - DAY, to: now }),
+    "is blocked",
+    "working",
   );
-  return fromFindings(situation, cells, "is blocked", "working");
 }
 
 export function downgrade(situation: Situation): Promise<Condition[]> {

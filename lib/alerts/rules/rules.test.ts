@@ -6,6 +6,7 @@ import { reject } from "@/lib/changes/review";
 import { edit } from "@/lib/clients/edit";
 import { configure } from "@/lib/gateways/connect";
 import { recordRevision } from "@/lib/gateways/revisions";
+import { startPolling } from "@/lib/ingest/sources/log-sources";
 import { unsupportedVersion } from "@/lib/protocol/methods";
 import { LEGACY, MODERN, newGateway, play, script, TESTER, uniqueName, V1125 } from "@/lib/testing/kit";
 import { withSimulator } from "@/lib/testing/simulated";
@@ -53,6 +54,23 @@ test("a client that is put right resolves within the hour, and its alert names i
   ]);
   await gateway.send(play(modern(script(name)), { at: T + 10 * MINUTE }));
   expect(await kindsAt(gateway, T + 62 * MINUTE)).toEqual([]);
+});
+
+test("a connection that is cut off days after it opened alerts then", async () => {
+  const gateway = await newGateway(BOTH);
+  const calls = play(modern(app()).call(MODERN).refused(400, unsupportedVersion(MODERN, LEGACY)), { at: T - 2 * DAY });
+  await gateway.send(calls.with(-1, { ...calls.at(-1), time: T }));
+  expect(await kindsAt(gateway, T + 20 * MINUTE)).toEqual(["blocked"]);
+});
+
+test("a source that cannot be polled alerts, but not for one failure", async () => {
+  const gateway = await world.gateway();
+  await startPolling(TESTER, gateway.id, { kind: "application", logGroup: "/logs", backfillDays: 0 });
+  const fail = (failures) => prisma().logSource.updateMany({ data: { failures, failure: "Access denied" } });
+  await fail(1);
+  expect(await kindsAt(gateway)).toEqual([]);
+  await fail(3);
+  expect(await openAt(gateway)).toMatchObject([{ title: "/logs cannot be read", text: "Access denied" }]);
 });
 
 test("an approved fallback does not alert until it runs out", async () => {
