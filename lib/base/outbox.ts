@@ -3,11 +3,15 @@ import { query, type Sql } from "./sql";
 
 /** Work owed to a gateway's traffic. An event is deleted in the transaction that does its work. */
 export type OutboxEvent =
-  | { type: "hourChanged"; hour: number }
+  | { type: "appended" }
+  /** The slice that holds this moment rests on something that has changed. */
+  | { type: "refold"; at: number }
+  /** These slices have new rollups, which the longer ones do not have yet. */
+  | { type: "counted"; slices: { from: number; to: number }[] }
   | { type: "probed"; requests: { id: string; at: number }[] }
   | { type: "clientsRegrouped"; clientIds: number[] }
-  /** Connections opened from that time on, and the listed older ones, need judging again. */
-  | { type: "judge"; from?: number; connectionIds?: number[]; clientId?: number }
+  /** Connections need judging again: the listed ones, and those opened in that time, of that client if one is named. */
+  | { type: "judge"; from?: number; to?: number; connectionIds?: number[]; clientId?: number }
   /** Disappears once everything written before it is done. */
   | { type: "barrier" };
 
@@ -19,12 +23,13 @@ export interface Owed<Event = OutboxEvent> {
 /** A trigger on the table notifies this channel. */
 export const OUTBOX_CHANNEL = "erawatch_outbox";
 
-export function owe<Event extends OutboxEvent>(
+export async function owe<Event extends OutboxEvent>(
   sql: Sql,
   gatewayKey: number,
   events: Event[],
   delay: number = 0,
 ): Promise<Owed<Event>[]> {
+  if (events.length === 0) return [];
   return query(
     sql,
     `INSERT INTO outbox (gateway_key, event, due_at)
@@ -49,11 +54,11 @@ export async function gatewaysOwed(sql: Sql): Promise<number[]> {
   return rows.map(({ key }) => key);
 }
 
-/** Changed hours wait only so that more can gather, and are taken along with anything that is due. */
+/** New records wait only so that more can gather, and are taken along with anything that is due. */
 export function readOwed(sql: Sql, gatewayKey: number): Promise<Owed[]> {
   return query(
     sql,
-    "SELECT id, event FROM outbox WHERE gateway_key = $1 AND (due_at <= now() OR event->>'type' = 'hourChanged')",
+    "SELECT id, event FROM outbox WHERE gateway_key = $1 AND (due_at <= now() OR event->>'type' = 'appended')",
     [gatewayKey],
   );
 }
@@ -69,4 +74,14 @@ export async function isBehind(sql: Sql, gatewayKey: number): Promise<boolean> {
 
 export async function anyStillOwed(sql: Sql, owed: Owed[]): Promise<boolean> {
   return (await query(sql, "SELECT FROM outbox WHERE id = ANY($1) LIMIT 1", [owed.map(({ id }) => id)])).length > 0;
+}
+
+export type OwedOfType<Type extends OutboxEvent["type"]> = Owed<Extract<OutboxEvent, { type: Type }>>;
+
+export const ofType = <Type extends OutboxEvent["type"]>(owed: Owed[], type: Type): OwedOfType<Type>[] =>
+  owed.filter((item): item is OwedOfType<Type> => item.event.type === type);
+
+/** Whether a fold has left slices stale, or their counts unsummed. */
+export async function hasUnfinishedFold(sql: Sql, gatewayKey: number): Promise<boolean> {
+  return (await readOwed(sql, gatewayKey)).some(({ event }) => event.type === "refold" || event.type === "counted");
 }

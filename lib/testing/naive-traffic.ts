@@ -47,9 +47,7 @@ function versionOf(call, connection, calls) {
   if (call.sources.includes("waf") || eraOf(call) === "modern")
     return headerOf(call) ? [headerOf(call), "stated"] : ["2025-03-26", "assumed"];
   if (errorOf(call)?.data) return [errorOf(call).data.requested, "stated"];
-  const last = handshakesOf(connection).findLast(
-    (each) => answerOf(each) && Math.floor(each.time / HOUR) <= Math.floor(call.time / HOUR),
-  );
+  const last = handshakesOf(connection).findLast(answerOf);
   if (!last) return call.sources.includes("application") ? ["2025-era", "era"] : ["unknown", "none"];
   const rivals = calls.filter(
     (other) => keyOf(other) === keyOf(last) && other.time < last.time && other.time > last.time - HOUR,
@@ -124,15 +122,14 @@ export function naiveTraffic(allCalls, served) {
       connections.push(connection);
     }
     if (!connection.app && appOf(call) && (isOpener(call) || connection.calls.length === 0))
-      Object.assign(connection, { app: appOf(call), namedAt: call.time });
+      connection.app = appOf(call);
     connection.calls.push(call);
     return connection;
   });
 
   const requests = calls.map((call, i) => {
     const connection = joined[i];
-    const isNamedYet = Math.floor(connection.namedAt / HOUR) <= Math.floor(call.time / HOUR);
-    const [client = "unnamed", build] = (appOf(call) ?? (isNamedYet ? connection.app : undefined))?.split(" ") ?? [];
+    const [client = "unnamed", build] = (appOf(call) ?? connection.app)?.split(" ") ?? [];
     const [version, basis] = versionOf(call, connection, calls);
     return { call, client, build, version, basis, working: works(call) };
   });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { prisma } from "@/lib/base/prisma";
 import { HOUR, SECOND } from "@/lib/base/time";
-import { unsupportedVersion } from "@/lib/simulator/script";
+import { unsupportedVersion } from "@/lib/protocol/methods";
 import { LEGACY, MODERN, newGateway, play, START, script, V0618, V1125, withWorker } from "@/lib/testing/kit";
 import { settle } from "./append";
 import { PROBE_NAME } from "./probe-name";

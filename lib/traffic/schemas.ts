@@ -257,6 +257,9 @@ export const getSources = contract({
       z.object({
         name: z.enum(SOURCE_NAMES),
         requests: count,
+        sees: z
+          .array(z.enum(SIGNALS))
+          .describe("What its requests in the range showed, or else what the kind always shows"),
         joined: count.describe("Requests that another source has too"),
         ignored: count.describe("Records that joined nothing and do not count"),
         lastAt: timestamp.nullable(),

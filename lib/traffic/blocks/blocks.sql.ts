@@ -1,12 +1,14 @@
 import { chunks, Dictionary, groupBy, itemAt, unique } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { hourOf, iso, type Range } from "@/lib/base/time";
-import type { Sighting } from "../sighting";
+import { type Sighting, TRACE_ID } from "../sighting";
 import type { Attribution } from "../vocabulary";
 import { fromColumns, toColumns } from "./codec";
+import { idFilterOf, probesOf } from "./id-filter";
 import type { Columns } from "./schemas";
 
-const BLOCK_SIZE = 2000;
+const BLOCK_SIZE = 5000;
+const UNFOLDED_BLOCK_SIZE = 2500;
 const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;
 
 /** A merged request. It has no attribution if it does not count, like a WAF record that joins nothing. */
@@ -50,129 +52,159 @@ function valuesOf(gatewayKey: number, sightings: Sighting[], attributions?: Fold
     JSON.stringify(columns.facts),
     literal(attributionAt),
     JSON.stringify(dictionary.values),
+    attributions && idFilterOf(requestIds.concat(columns.traceIds.filter((id) => id !== null))),
   ];
 }
+
+/** What is known of a block without reading it. A block never changes. */
+export interface BlockHead {
+  id: number;
+  size: number;
+  firstAt: number;
+  lastAt: number;
+}
+
+const HEAD = 'id, size, first_at AS "firstAt", last_at AS "lastAt"';
+
+const INSERT_WITH_FILTER = `WITH new AS (${INSERT} RETURNING ${HEAD}),
+  filtered AS (INSERT INTO block_filter (block_id, gateway_key, bits) SELECT id, $1, $20::bytea FROM new WHERE $3)
+  SELECT * FROM new`;
+
+const idsOf = (blocks: BlockHead[]): number[] => blocks.map(({ id }) => id);
 
 /** Encodes each block while the database writes the one before. */
 async function insertBlocks<Item>(
   sql: Sql,
-  items: Item[],
-  timeOf: (item: Item) => number,
+  blocks: Item[][],
   encode: (block: Item[]) => unknown[],
-): Promise<void> {
-  let writing: Promise<unknown> | undefined;
-  for (const ofOneHour of groupBy(items, (item) => hourOf(timeOf(item))).values()) {
-    for (const block of chunks(ofOneHour, BLOCK_SIZE)) {
-      const values = encode(block);
-      await writing;
-      writing = sql.query(INSERT, values);
-    }
+): Promise<BlockHead[]> {
+  const heads: BlockHead[] = [];
+  let writing: Promise<BlockHead[]> = Promise.resolve([]);
+  for (const block of blocks) {
+    const values = encode(block);
+    heads.push(...(await writing));
+    writing = query(sql, INSERT_WITH_FILTER, values);
   }
-  await writing;
+  return heads.concat(await writing);
 }
 
-export const insertSightings = (sql: Sql, gatewayKey: number, sightings: Sighting[]): Promise<void> =>
-  insertBlocks(
-    sql,
-    sightings,
-    ({ time }) => time,
-    (block) => valuesOf(gatewayKey, block),
+/** In order of time, so that each block reaches few slices. */
+export function insertSightings(sql: Sql, gatewayKey: number, sightings: Sighting[]): Promise<BlockHead[]> {
+  const byHour = groupBy(
+    sightings.toSorted((a, b) => a.time - b.time),
+    ({ time }) => hourOf(time),
   );
+  const blocks = [...byHour.values()].flatMap((ofHour) => chunks(ofHour, UNFOLDED_BLOCK_SIZE));
+  return insertBlocks(sql, blocks, (block) => valuesOf(gatewayKey, block));
+}
 
-export const insertFolded = (sql: Sql, gatewayKey: number, requests: Folded[]): Promise<void> =>
-  insertBlocks(
-    sql,
-    requests,
-    ({ sighting }) => sighting.time,
-    (block) =>
-      valuesOf(
-        gatewayKey,
-        block.map(({ sighting }) => sighting),
-        block.map(({ attribution }) => attribution),
-      ),
+export interface FoldedBlock extends BlockHead {
+  requests: Folded[];
+}
+
+export async function insertFolded(sql: Sql, gatewayKey: number, slices: Folded[][]): Promise<FoldedBlock[]> {
+  const blocks = slices.flatMap((requests) => chunks(requests, BLOCK_SIZE));
+  const heads = await insertBlocks(sql, blocks, (block) =>
+    valuesOf(
+      gatewayKey,
+      block.map(({ sighting }) => sighting),
+      block.map(({ attribution }) => attribution),
+    ),
   );
+  return heads.map((head, i) => ({ ...head, requests: itemAt(blocks, i) }));
+}
 
-export async function deleteBlocks(sql: Sql, ids: number[]): Promise<void> {
-  await sql.query("DELETE FROM block WHERE id = ANY($1)", [ids]);
+export async function deleteBlocks(sql: Sql, blocks: BlockHead[]): Promise<void> {
+  if (blocks.length > 0) await sql.query("DELETE FROM block WHERE id = ANY($1)", [idsOf(blocks)]);
 }
 
 // As JSON, which Node parses many times faster than the driver parses arrays.
-const COLUMNS = `id, hour, to_json(request_ids) AS uuids, to_json(other_ids) AS "otherIds",
-  replace(to_json(trace_ids)::text, '-', '')::json AS "traceIds", to_json(offsets) AS offsets, to_json(coarse) AS coarse,
-  to_json(durations) AS durations, to_json(sender_at) AS "senderAt", senders, to_json(facts_at) AS "factsAt", facts`;
+const IDS = 'to_json(request_ids) AS uuids, to_json(other_ids) AS "otherIds"';
+const COLUMNS = `${HEAD}, ${IDS}, hour, replace(to_json(trace_ids)::text, '-', '')::json AS "traceIds",
+  to_json(offsets) AS offsets, to_json(coarse) AS coarse, to_json(durations) AS durations,
+  to_json(sender_at) AS "senderAt", senders, to_json(facts_at) AS "factsAt", facts,
+  to_json(attribution_at) AS "attributionAt", attributions`;
 
-interface Row extends Omit<Columns, "requestIds" | "times"> {
-  id: number;
-  hour: number;
+interface IdRow {
   uuids: (string | null)[];
   otherIds: string[];
-  offsets: number[];
 }
+
+interface Row extends BlockHead, IdRow, Omit<Columns, "requestIds" | "times"> {
+  hour: number;
+  offsets: number[];
+  attributionAt: number[];
+  attributions: Folded["attribution"][];
+}
+
+const requestIdsOf = ({ uuids, otherIds }: IdRow): string[] => uuids.map((uuid, i) => uuid ?? itemAt(otherIds, i));
 
 const sightingsOf = (row: Row): Sighting[] =>
   fromColumns({
     ...row,
-    requestIds: row.uuids.map((uuid, i) => uuid ?? itemAt(row.otherIds, i)),
+    requestIds: requestIdsOf(row),
     times: row.offsets.map((offset) => row.hour + offset),
   });
 
-export interface StoredBlock {
-  id: number;
-  hour: number;
-  sightings: Sighting[];
-}
+const foldedOf = (row: Row): Folded[] =>
+  sightingsOf(row).map((sighting, i) => ({
+    sighting,
+    attribution: itemAt(row.attributions, itemAt(row.attributionAt, i)),
+  }));
 
-/** Folded or not, in order of their hours. */
-export async function readBlocks(sql: Sql, gatewayKey: number, { from, to }: Range): Promise<StoredBlock[]> {
-  const rows = await query<Row>(
+const readRows = (sql: Sql, blocks: BlockHead[]): Promise<Row[]> =>
+  query(sql, `SELECT ${COLUMNS} FROM block WHERE id = ANY($1) ORDER BY id`, [idsOf(blocks)]);
+
+export const readSightings = async (sql: Sql, blocks: BlockHead[]): Promise<Sighting[]> =>
+  (await readRows(sql, blocks)).flatMap(sightingsOf);
+
+export const readFoldedBlocks = async (sql: Sql, blocks: BlockHead[]): Promise<Folded[]> =>
+  blocks.length === 0 ? [] : (await readRows(sql, blocks)).flatMap(foldedOf);
+
+export const readRequestIds = async (sql: Sql, { id }: BlockHead): Promise<string[]> =>
+  (await query<IdRow>(sql, `SELECT ${IDS} FROM block WHERE id = $1`, [id])).flatMap(requestIdsOf);
+
+export const unfoldedBlocks = (sql: Sql, gatewayKey: number): Promise<BlockHead[]> =>
+  query(sql, `SELECT ${HEAD} FROM block WHERE gateway_key = $1 AND NOT folded`, [gatewayKey]);
+
+/** Those that touch the range, in order. */
+export function foldedBlocksIn(sql: Sql, gatewayKey: number, { from, to }: Range): Promise<BlockHead[]> {
+  return query(
     sql,
-    `SELECT ${COLUMNS} FROM block WHERE gateway_key = $1 AND hour >= $2 AND hour < $3 ORDER BY hour, id`,
-    [gatewayKey, iso(from), iso(to)],
+    `SELECT ${HEAD} FROM block
+     WHERE gateway_key = $1 AND folded AND first_at >= $2 AND first_at < $4 AND last_at >= $3 ORDER BY first_at`,
+    [gatewayKey, iso(hourOf(from)), iso(from), iso(to)],
   );
-  return rows.map((row) => ({ id: row.id, hour: row.hour, sightings: sightingsOf(row) }));
-}
-
-export interface BlockFilter extends Range {
-  clientIds?: number[];
-  /** A request id or a trace id. */
-  id?: string;
 }
 
 /** The requests of the folded blocks that may hold a match. The caller does the exact filtering. */
-export async function readFolded(sql: Sql, gatewayKey: number, filter: BlockFilter): Promise<Folded[]> {
-  const { from, to, clientIds, id } = filter;
-  const asUuid = id !== undefined && /^[0-9a-f]{32}$/i.test(id.replaceAll("-", "")) ? id.replaceAll("-", "") : null;
-  const rows = await query<Row & { attributionAt: number[]; attributions: Folded["attribution"][] }>(
-    sql,
-    `SELECT ${COLUMNS}, to_json(attribution_at) AS "attributionAt", attributions FROM block
-       WHERE gateway_key = $1 AND folded AND hour >= $2 AND hour < $4 AND last_at >= $3 AND first_at < $4
-         AND ($5::int[] IS NULL OR client_ids && $5)
-         AND ($6::text IS NULL OR $6 = ANY(other_ids) OR $7::uuid = ANY(request_ids) OR $7::uuid = ANY(trace_ids))`,
-    [gatewayKey, iso(hourOf(from)), iso(from), iso(to), clientIds, id, asUuid],
-  );
-  return rows.flatMap((row) =>
-    sightingsOf(row).map((sighting, i) => ({
-      sighting,
-      attribution: itemAt(row.attributions, itemAt(row.attributionAt, i)),
-    })),
-  );
-}
-
-export async function areAllFolded(sql: Sql, gatewayKey: number, hours: number[]): Promise<boolean> {
-  const text = "SELECT DISTINCT hour FROM block WHERE gateway_key = $1 AND hour = ANY($2) AND folded";
-  return (await query(sql, text, [gatewayKey, hours.map(iso)])).length === hours.length;
-}
-
-export function sizesByHour(
+export async function readFolded(
   sql: Sql,
   gatewayKey: number,
-  from: number,
-  limit: number,
-): Promise<{ hour: number; size: number }[]> {
+  { from, to, clientIds }: Range & { clientIds?: number[] },
+): Promise<Folded[]> {
+  const rows = await query<Row>(
+    sql,
+    `SELECT ${COLUMNS} FROM block
+     WHERE gateway_key = $1 AND folded AND first_at >= $2 AND last_at >= $3 AND first_at < $4
+       AND ($5::int[] IS NULL OR client_ids && $5)`,
+    [gatewayKey, iso(hourOf(from)), iso(from), iso(to), clientIds],
+  );
+  return rows.flatMap(foldedOf);
+}
+
+/** The folded blocks that hold this request id or trace id, oldest first. */
+export function blocksWithId(sql: Sql, gatewayKey: number, id: string): Promise<BlockHead[]> {
+  const asUuid = UUID.test(id) || TRACE_ID.test(id) ? id : null;
+  const probes = probesOf(id);
+  const isSet = probes.map((_, i) => `get_bit(bits, $${i + 4} % (length(bits) * 8)) = 1`).join(" AND ");
   return query(
     sql,
-    "SELECT hour, sum(size) AS size FROM block WHERE gateway_key = $1 AND hour >= $2 GROUP BY hour ORDER BY hour LIMIT $3",
-    [gatewayKey, iso(from), limit],
+    `SELECT held.* FROM block_filter, LATERAL (
+       SELECT ${HEAD} FROM block
+       WHERE id = block_id AND ($2 = ANY(other_ids) OR $3::uuid = ANY(request_ids) OR $3::uuid = ANY(trace_ids)) OFFSET 0) held
+     WHERE gateway_key = $1 AND ${isSet} ORDER BY "firstAt"`,
+    [gatewayKey, id, asUuid, ...probes],
   );
 }
 
@@ -180,19 +212,21 @@ export function sizesByHour(
 export async function extentOf(sql: Sql, gatewayKey: number): Promise<{ first: number; last: number } | undefined> {
   const [extent] = await query<{ first: number | null; last: number }>(
     sql,
-    `SELECT (SELECT first_at FROM block WHERE gateway_key = $1 AND folded ORDER BY hour, first_at LIMIT 1) AS first,
-            (SELECT last_at FROM block WHERE gateway_key = $1 AND folded ORDER BY hour DESC, last_at DESC LIMIT 1) AS last`,
+    `WITH own AS NOT MATERIALIZED (SELECT first_at, last_at FROM block WHERE gateway_key = $1 AND folded)
+     SELECT (SELECT min(first_at) FROM own) AS first,
+            (SELECT last_at FROM own ORDER BY first_at DESC LIMIT 1) AS last`,
     [gatewayKey],
   );
   return extent?.first == null ? undefined : { first: extent.first, last: extent.last };
 }
 
-/** The hours in which these clients had traffic. */
-export async function hoursOfClients(sql: Sql, gatewayKey: number, clientIds: number[]): Promise<number[]> {
-  const rows = await query<{ hour: number }>(
+/** A moment of each slice in which these clients had a request or a connection. */
+export async function momentsOfClients(sql: Sql, gatewayKey: number, clientIds: number[]): Promise<number[]> {
+  const rows = await query<{ at: number }>(
     sql,
-    "SELECT DISTINCT hour FROM block WHERE gateway_key = $1 AND client_ids && $2",
+    `SELECT first_at AS at FROM block WHERE gateway_key = $1 AND client_ids && $2
+     UNION SELECT slice FROM segment WHERE gateway_key = $1 AND client_id = ANY($2)`,
     [gatewayKey, clientIds],
   );
-  return rows.map(({ hour }) => hour);
+  return rows.map(({ at }) => at);
 }

@@ -17,18 +17,8 @@ export interface Step {
   refused?: true;
 }
 
-/** Which requests may join a connection. `none` marks requests that found no connection and cannot open one. */
-export type Eras = Era | "both" | "unknown" | "none";
-
-/** Versions that handshakes were answered with, and when last. */
-export type Answers = [version: string, at: number][];
-
-/** The latest two that differ, which is enough to tell whether any differs from a given one. */
-export function latestAnswers(a: Answers = [], b: Answers = []): Answers {
-  const [latest, ...earlier] = [...a, ...b].sort(([, x], [, y]) => y - x);
-  const other = earlier.find(([version]) => version !== latest?.[0]);
-  return [latest, other].filter((answer) => answer !== undefined);
-}
+/** Which requests may join a connection. */
+export type Eras = Era | "both" | "unknown";
 
 /** Who a connection belongs to and what it negotiated. Settled 30 seconds after it opens. */
 export interface Connection extends Handshake {
@@ -46,7 +36,6 @@ export interface Connection extends Handshake {
   steps: Step[];
   lastStepAt?: number;
   asked?: string;
-  answers?: Answers;
   /** The version of a successful discovery. */
   discovered?: string;
   /** The `supported` list of its own refusal. */
@@ -56,37 +45,30 @@ export interface Connection extends Handshake {
 }
 
 /** How things stood last: in order, or with a run of refusals that began at `since`. */
-export type Ending =
-  "open" | { kind: "version" | "header" | "counterOffer"; step?: Step; since: number; afterOpen?: true };
+export type Ending = "open" | { kind: "version" | "header" | "counterOffer"; step?: Step; since: number };
 
-function followedBy(ending: Ending | undefined, next: Ending | undefined): Ending | undefined {
-  if (ending === undefined || next === undefined || next === "open" || next.afterOpen) return next ?? ending;
-  return ending === "open"
-    ? { ...next, afterOpen: true }
-    : { ...next, since: ending.since, afterOpen: ending.afterOpen };
-}
-
-/** What a connection did in some stretch of time. */
-export interface Activity {
-  lastAt: number;
-  /** JSON-RPC requests other than the negotiation's. */
-  followUps: number;
-  calls: number;
-  /** Calls that lacked the version header. */
-  headerless?: number;
+/** What a connection has done so far, as far as any rule asks. It holds no counts, so it soon stops changing. */
+export interface Progress {
+  /** JSON-RPC requests other than the negotiation's: none, one, or more. */
+  followUps: 0 | 1 | 2;
+  worked?: true;
+  /** A call lacked the version header. */
+  headerless?: true;
   /** The version of the first modern working call. */
   modernCall?: string;
   ending?: Ending;
 }
 
-/** One connection during one hour. */
+/** A connection as it stood at the end of a slice that changed it. */
 export interface Segment {
-  hour: number;
+  slice: number;
   connection: Connection;
-  activity: Activity;
-  /** Tokens and sessions that matched no connection. An opener that arrives late may claim them. */
-  strays: string[];
+  progress: Progress;
 }
+
+/** It went on to a handshake although its discovery succeeded. A replica's modern call may yet explain that. */
+export const awaitsReplica = ({ connection, progress }: Omit<Segment, "slice">): boolean =>
+  connection.discovered !== undefined && connection.answered !== undefined && progress.modernCall === undefined;
 
 export const firstIdAt = (time: number): number => time * 1000;
 
@@ -123,9 +105,9 @@ export function negotiate(connection: Connection, { time, sender, facts }: Sight
     connection.eras = connection.discovered === undefined ? "legacy" : "both";
     if (negotiated && step.answered !== undefined) {
       connection.answered = step.answered;
-      connection.answers = latestAnswers(connection.answers, [[step.answered, time]]);
-      connection.session = sender.session;
     }
+    // A proxy's log shows the session that was issued, but not the answer.
+    if (isAccepted(facts)) connection.session = sender.session;
   } else if (facts.method === DISCOVER && negotiated) {
     connection.discovered = step.version;
     // A discovery that succeeded without _meta had it redacted, so its calls will look legacy.
@@ -134,43 +116,42 @@ export function negotiate(connection: Connection, { time, sender, facts }: Sight
   }
 }
 
-function endingAfter({ time, facts }: Sighting): Ending | undefined {
+function endingAfter(ending: Ending | undefined, { time, facts }: Sighting): Ending | undefined {
+  const since = typeof ending === "object" ? ending.since : time;
   const refusal = refusalOf(facts);
-  if (refusal) return { kind: refusal, step: stepOf(facts), since: time };
-  if (!opensConnection(facts.method)) return roleOf(facts) === "working" ? "open" : undefined;
+  if (refusal) return { kind: refusal, step: stepOf(facts), since };
+  if (!opensConnection(facts.method)) return roleOf(facts) === "working" ? "open" : ending;
   const counterOffer =
     isAccepted(facts) && facts.asked !== undefined && (facts.answered ?? facts.asked) !== facts.asked;
-  return counterOffer ? { kind: "counterOffer", since: time } : "open";
+  return counterOffer ? { kind: "counterOffer", since } : "open";
 }
 
-/** Takes a JSON-RPC request into the activity of its connection. */
-export function act(activity: Activity, request: Sighting): void {
-  const { time, facts } = request;
-  activity.lastAt = Math.max(activity.lastAt, time);
-  activity.ending = followedBy(activity.ending, endingAfter(request));
+/** Takes a JSON-RPC request into the progress of its connection. */
+export function act(progress: Progress, request: Sighting): void {
+  const { facts } = request;
+  progress.ending = endingAfter(progress.ending, request);
   if (opensConnection(facts.method)) return;
-  activity.followUps++;
+  progress.followUps = progress.followUps === 0 ? 1 : 2;
   if (!isCall(facts.method)) return;
   // Where headers are not logged, a refusal still shows that the gateway fell back on its default.
-  const headerless = facts.header === undefined ? facts.refusedVersion === HEADERLESS_VERSION : facts.header === "";
-  if (headerless) activity.headerless = (activity.headerless ?? 0) + 1;
+  if (facts.header === undefined ? facts.refusedVersion === HEADERLESS_VERSION : facts.header === "")
+    progress.headerless = true;
   if (roleOf(facts) !== "working") return;
-  activity.calls++;
+  progress.worked = true;
   const version = namedVersionOf(facts);
-  if (isModern(version)) activity.modernCall ??= version;
+  if (isModern(version)) progress.modernCall ??= version;
 }
 
-/** A connection's whole activity, from that of its hours in order. */
-export const totalActivity = (activities: Activity[]): Activity =>
-  activities.reduce((total, next) => ({
-    lastAt: next.lastAt,
-    followUps: total.followUps + next.followUps,
-    calls: total.calls + next.calls,
-    headerless: (total.headerless ?? 0) + (next.headerless ?? 0),
-    modernCall: total.modernCall ?? next.modernCall,
-    ending: followedBy(total.ending, next.ending),
-  }));
+export const isSameProgress = (a: Progress, b: Progress): boolean =>
+  a.followUps === b.followUps &&
+  a.worked === b.worked &&
+  a.headerless === b.headerless &&
+  a.modernCall === b.modernCall &&
+  (a.ending === b.ending || JSON.stringify(a.ending) === JSON.stringify(b.ending));
 
-export function negotiatedBy({ answered, discovered }: Connection, { modernCall }: Activity): string | undefined {
+export function negotiatedBy(
+  { answered, discovered }: Connection,
+  { modernCall }: Pick<Progress, "modernCall">,
+): string | undefined {
   return answered ?? (isDated(discovered) ? discovered : modernCall);
 }

@@ -2,7 +2,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { DAY, HOUR, iso, MINUTE } from "@/lib/base/time";
 import { edit } from "@/lib/clients/edit";
 import { register } from "@/lib/gateways/register";
-import { unsupportedVersion } from "@/lib/simulator/script";
+import { unsupportedVersion } from "@/lib/protocol/methods";
 import {
   jsonLines,
   LEGACY,

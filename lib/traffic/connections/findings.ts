@@ -2,8 +2,8 @@ import type { Client } from "@/lib/clients/schemas";
 import { FIRST_VERSION_WITH_HEADER, HEADERLESS_VERSION, isDated, isNewer } from "@/lib/protocol/versions";
 import { keyOf } from "../sighting";
 import type { FindingKind } from "../vocabulary";
-import { type Activity, type Connection, negotiatedBy } from "./connection";
-import type { WholeConnection } from "./segments.sql";
+import { type Connection, negotiatedBy, type Progress } from "./connection";
+import type { StoredSegment } from "./segments.sql";
 import type { ServedHistory } from "./served";
 import type { WorkHistory } from "./work-history";
 
@@ -30,14 +30,14 @@ export interface Circumstances {
   completeUntil: number;
 }
 
-function blockedBy({ ending, calls, followUps, headerless }: Activity): string | undefined {
+function blockedBy({ ending, worked, followUps, headerless }: Progress): string | undefined {
   if (ending === undefined || ending === "open") return undefined;
   if (ending.kind === "version") {
     const refused = ending.step?.version;
     if (headerless && (refused ?? HEADERLESS_VERSION) === HEADERLESS_VERSION) return "noHeader";
     return refused === undefined || isDated(refused) ? "versionRefused" : "malformedVersion";
   }
-  if (calls > 0) return undefined;
+  if (worked) return undefined;
   if (ending.kind === "header") return ending.step?.code === -32020 ? "-32020" : "probeRefused";
   return ending.kind === "counterOffer" && followUps === 0 ? "counterOffer" : undefined;
 }
@@ -47,7 +47,7 @@ function servedTo({ openedAt, lastStepAt, supported }: Connection, served: Serve
   return served.declaredAt(openedAt) ?? served.seenAt(lastStepAt ?? openedAt, supported);
 }
 
-function hasRegressed({ clientId, connection }: WholeConnection, newer: string[], known: Circumstances): boolean {
+function hasRegressed({ clientId, connection }: StoredSegment, newer: string[], known: Circumstances): boolean {
   const { caller, build = "", openedAt } = connection;
   if (caller === undefined) return false;
   const firstSeenAt = known.buildFirstSeenAt(clientId, build) ?? openedAt;
@@ -56,7 +56,7 @@ function hasRegressed({ clientId, connection }: WholeConnection, newer: string[]
   return newer.some((version) => history?.workedOn(version, openedAt, build, firstSeenAt));
 }
 
-function missesExpectation({ clientId, connection }: WholeConnection, newer: string[], known: Circumstances): boolean {
+function missesExpectation({ clientId, connection }: StoredSegment, newer: string[], known: Circumstances): boolean {
   const { expectedVersion, approvedFallback } = known.expectationOf(clientId) ?? {};
   const excused = approvedFallback != null && connection.openedAt < Date.parse(approvedFallback.reviewAt);
   return expectedVersion != null && newer.includes(expectedVersion) && !excused;
@@ -64,41 +64,41 @@ function missesExpectation({ clientId, connection }: WholeConnection, newer: str
 
 type Judgement = Pick<Finding, "kind" | "cause"> & Partial<Finding>;
 
-function judgeNegotiation(whole: WholeConnection, negotiated: string, known: Circumstances): Judgement | undefined {
-  const { connection, activity } = whole;
+function judgeNegotiation(segment: StoredSegment, negotiated: string, known: Circumstances): Judgement | undefined {
+  const { connection, progress } = segment;
   const newer = servedTo(connection, known.served).filter((version) => isNewer(version, negotiated));
   const servedBetter = newer.some((version) => !isNewer(version, connection.asked));
   const wasAnotherReplica =
-    connection.discovered !== undefined && connection.answered !== undefined && activity.modernCall !== undefined;
+    connection.discovered !== undefined && connection.answered !== undefined && progress.modernCall !== undefined;
   const gotLess = isNewer(connection.asked, negotiated) && !wasAnotherReplica;
   const cause = connection.cause ?? (connection.discovered === undefined ? "counterOffer" : "none");
 
   if (gotLess && servedBetter) return { kind: "downgrade", cause };
   if (newer.length > 0 && !wasAnotherReplica) {
-    if (hasRegressed(whole, newer, known)) return { kind: "downgrade", cause: "regression" };
-    if (missesExpectation(whole, newer, known)) return { kind: "downgrade", cause: "expectation" };
+    if (hasRegressed(segment, newer, known)) return { kind: "downgrade", cause: "regression" };
+    if (missesExpectation(segment, newer, known)) return { kind: "downgrade", cause: "expectation" };
   }
   return gotLess ? { kind: "fallback", cause } : undefined;
 }
 
 /** With `undecidedSince`, it has looked blocked since then, but records that would clear it may still arrive. */
-export function judge(whole: WholeConnection, known: Circumstances): { findings: Finding[]; undecidedSince?: number } {
-  const { clientId, connection, activity } = whole;
-  if (keyOf(connection) === undefined || connection.eras === "none") return { findings: [] };
+export function judge(segment: StoredSegment, known: Circumstances): { findings: Finding[]; undecidedSince?: number } {
+  const { clientId, connection, progress } = segment;
+  if (keyOf(connection) === undefined) return { findings: [] };
 
-  const negotiated = negotiatedBy(connection, activity);
-  const blocked = blockedBy(activity);
-  const since = blocked !== undefined && activity.ending !== "open" ? activity.ending?.since : undefined;
+  const negotiated = negotiatedBy(connection, progress);
+  const blocked = blockedBy(progress);
+  const since = blocked !== undefined && progress.ending !== "open" ? progress.ending?.since : undefined;
   const undecidedSince = since !== undefined && since > known.completeUntil ? since : undefined;
   const judgements: (Judgement | undefined)[] = [];
   if (blocked === undefined)
-    judgements.push(negotiated === undefined ? undefined : judgeNegotiation(whole, negotiated, known));
+    judgements.push(negotiated === undefined ? undefined : judgeNegotiation(segment, negotiated, known));
   else if (undecidedSince === undefined) {
     const { answered = null, steps } = connection;
     const handshakes = steps.filter((step) => step.answered === answered).length;
     judgements.push({ kind: "blocked", cause: blocked, blockedAt: since ?? null, answered, handshakes });
   }
-  if (activity.headerless && isDated(negotiated) && negotiated >= FIRST_VERSION_WITH_HEADER) {
+  if (progress.headerless && isDated(negotiated) && negotiated >= FIRST_VERSION_WITH_HEADER) {
     judgements.push({ kind: "missingHeader", cause: "noHeader" });
   }
 

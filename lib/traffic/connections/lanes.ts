@@ -6,22 +6,25 @@ import { admits, type Connection } from "./connection";
 export interface Lane {
   by: "session" | "token" | "caller";
   value: string;
-  era?: Era;
-  /** A request that names its client joins only that client's connections. */
+  /** `negotiation` is for a request that opens a connection or continues its opening, which only its own key can do. */
+  era?: Era | "negotiation";
+  /** A request that names its client joins only that client's connections. Empty for connections with no name. */
   name?: string;
   build?: string;
 }
 
-export const laneKey = ({ by, value, era = "" as Era, name = "", build = "" }: Lane): string =>
-  `${by}\n${value}\n${era}\n${name}\n${name && build}`;
+export const laneKey = ({ by, value, era, name, build = "" }: Lane): string =>
+  `${by}\n${value}\n${era}${name === undefined ? "" : `\n${name}\n${name && build}`}`;
 
 function lanesOf(connection: Connection): Lane[] {
-  const { session, name, build } = connection;
+  const { session, token, name, build } = connection;
   const lanes: Lane[] = session === undefined ? [] : [{ by: "session", value: session }];
   for (const by of ["token", "caller"] as const) {
     const value = connection[by];
     if (value === undefined) continue;
     lanes.push({ by, value });
+    if (by === "token" || token === undefined)
+      lanes.push({ by, value, era: "negotiation" }, { by, value, era: "negotiation", name: name ?? "", build });
     if (admits(connection, "legacy")) lanes.push({ by, value, era: "legacy" });
     if (!admits(connection, "modern")) continue;
     lanes.push({ by, value, era: "modern" });
@@ -35,8 +38,8 @@ export class Lanes {
   readonly uncertain = new Map<string, Lane>();
   private readonly stacks = new Map<string, Connection[]>();
 
-  /** @param completeFrom Every connection with this id or a later one will be added. */
-  constructor(private readonly completeFrom: number) {}
+  /** @param completeFrom The id from which every connection of a lane will be added. */
+  constructor(private readonly completeFrom: (laneKey: string) => number) {}
 
   add(connection: Connection): void {
     for (const lane of lanesOf(connection)) {
@@ -52,10 +55,11 @@ export class Lanes {
     }
   }
 
-  latest(lane: Lane): Connection | undefined {
+  /** @param fromId Older connections are of no interest. */
+  latest(lane: Lane, fromId: number): Connection | undefined {
     const key = laneKey(lane);
     const latest = this.stacks.get(key)?.at(-1);
-    if (!latest || latest.id < this.completeFrom) this.uncertain.set(key, lane);
-    return latest;
+    if (Math.max(latest?.id ?? 0, fromId) < this.completeFrom(key)) this.uncertain.set(key, lane);
+    return latest && latest.id >= fromId ? latest : undefined;
   }
 }

@@ -1,57 +1,80 @@
 import { getOrCreate } from "@/lib/base/collections";
 import { HOUR } from "@/lib/base/time";
 import { opensConnection } from "@/lib/protocol/methods";
-import type { Era } from "@/lib/protocol/versions";
-import { eraOf, roleOf } from "../outcome";
+import { type Era, isModern } from "@/lib/protocol/versions";
+import { eraOf, namedVersionOf, roleOf } from "../outcome";
 import { keyOf, type Sender, type Sighting } from "../sighting";
+import type { Leans } from "../slices/slices.sql";
+import { type Answer, Answers, answerTo } from "./answers";
 import {
-  type Answers,
   act,
+  awaitsReplica,
   type Connection,
   type Eras,
   firstIdAt,
-  latestAnswers,
+  isSameProgress,
   NEGOTIATION_LASTS,
   negotiate,
+  type Progress,
   type Segment,
 } from "./connection";
 import { type Lane, Lanes } from "./lanes";
 
-export interface LinkedHour {
-  /** The connection of each request, as it stood at the end of the hour. */
-  links: (Connection | undefined)[];
+/** A modern call vouches for the discoveries under its key that are no older than this. */
+export const REPLICAS_WITHIN: number = HOUR;
+
+/** What linking from some moment on needs to know of the time before it. */
+export interface Past {
+  /** The last segment of each connection that is known so far. */
   segments: Segment[];
+  /** The id from which a lane's connections are all known. */
+  completeFrom(laneKey: string): number;
+  answers: Answer[];
 }
 
-const appKey = (key: string, { name = "", build = "" }: Sender): string => `${key}\n${name}\n${name && build}`;
+export interface LinkedSlice {
+  /** The connection of each request. Later slices may still add to its negotiation. */
+  links: (Connection | undefined)[];
+  segments: Segment[];
+  leans: Leans;
+}
+
+const replicaHandle = (key: string): string => `${key}\nreplicas`;
+
+/** All that a later slice may have found this connection by. */
+export function handlesOf(segment: Segment): string[] {
+  const { session, token, caller } = segment.connection;
+  const key = keyOf(segment.connection);
+  const replicas = key !== undefined && awaitsReplica(segment) ? replicaHandle(key) : undefined;
+  return [session, token, caller, replicas].filter((handle) => handle !== undefined);
+}
+
+export const isModernCall = ({ facts }: Sighting): boolean =>
+  isModern(namedVersionOf(facts)) && roleOf(facts) === "working";
 
 /**
- * Ties requests to connections, hour after hour. What a request joins depends only on earlier requests, and all
- * that is remembered of those is in their segments: so any hour can be linked again from the segments before it.
+ * Ties requests to connections, slice after slice. What a request joins depends only on earlier requests, and all
+ * that is remembered of those is in their segments and answers: so where the slices are cut changes nothing.
  */
 export class Linker {
   private readonly lanes: Lanes;
-  /** The newest connection under each key, and under each key, name and build. */
-  private readonly newest = new Map<string, Connection>();
-  private readonly worked = new Set<Connection>();
-  private readonly answersByKey = new Map<string, Answers>();
-  /** Per key, connections that went on to a handshake although their discovery succeeded. */
-  private readonly abandonedDiscoveries = new Map<string, Set<Connection>>();
+  private readonly answers: Answers;
+  private readonly progresses = new Map<Connection, Progress>();
+  private readonly awaitingReplica = new Map<string, Set<Connection>>();
 
-  private hour = 0;
+  private slice = 0;
   private lastId = 0;
-  private segments = new Map<Connection, Segment>();
-  private unconnected = new Map<string, Connection>();
+  private leans: Leans = new Map();
+  /** How each connection stood when the slice first touched it; nothing, once its negotiation has changed. */
+  private touched = new Map<Connection, Progress | undefined>();
 
-  /** @param earlier The latest segment of every connection of the hour before `from`, and of any older ones. */
-  constructor(from: number, earlier: Segment[]) {
-    this.lanes = new Lanes(firstIdAt(from - HOUR));
-    for (const segment of earlier.toSorted((a, b) => a.connection.id - b.connection.id)) {
-      if (segment.connection.eras === "none") continue;
+  constructor(past: Past) {
+    this.lanes = new Lanes(past.completeFrom);
+    this.answers = new Answers(past.answers);
+    for (const segment of past.segments.toSorted((a, b) => a.connection.id - b.connection.id)) {
       const connection = { ...segment.connection };
+      this.progresses.set(connection, { ...segment.progress });
       this.remember(connection);
-      if (segment.activity.calls > 0) this.worked.add(connection);
-      if (segment.activity.modernCall) this.abandonedDiscoveries.get(keyOf(connection) ?? "")?.delete(connection);
     }
   }
 
@@ -60,110 +83,101 @@ export class Linker {
     return this.lanes.uncertain;
   }
 
-  /** @param requests Those of one hour, in order. */
-  link(hour: number, requests: Sighting[]): LinkedHour {
-    this.hour = hour;
+  /** @param requests Those of one slice, in order. */
+  link(slice: number, requests: Sighting[]): LinkedSlice {
+    this.slice = slice;
     this.lastId = 0;
-    this.segments = new Map();
-    this.unconnected = new Map();
+    this.leans = new Map();
+    this.touched = new Map();
 
-    const joined = requests.map((request) =>
-      opensConnection(request.facts.method) ? this.opener(request) : this.follower(request),
-    );
-    for (const [connection, segment] of this.segments) {
-      segment.connection = { ...connection };
-      segment.strays = [...new Set(segment.strays)];
+    const links = requests.map((request) => {
+      if (keyOf(request.sender) === undefined && request.sender.session === undefined) return undefined;
+      return opensConnection(request.facts.method) ? this.opener(request) : this.follower(request);
+    });
+    const segments: Segment[] = [];
+    for (const [connection, before] of this.touched) {
+      const progress = this.progressOf(connection);
+      if (!before || !isSameProgress(before, progress))
+        segments.push({ slice, connection: { ...connection }, progress: { ...progress } });
     }
-    return {
-      links: joined.map((connection) => connection && this.segments.get(connection)?.connection),
-      segments: [...this.segments.values()],
-    };
+    return { links, segments, leans: this.leans };
   }
 
-  private opener(request: Sighting): Connection | undefined {
-    const { sender } = request;
-    const key = keyOf(sender);
-    if (key === undefined && sender.session === undefined) return undefined;
-
-    const continued = key === undefined ? undefined : this.negotiationContinuedBy(key, request);
+  private opener(request: Sighting): Connection {
+    const continued = this.negotiationContinuedBy(request);
     if (continued) this.lanes.remove(continued);
     const connection = continued ?? this.open(request, eraOf(request.facts) ?? "unknown");
     negotiate(connection, request);
-    if (key !== undefined) {
-      if (request.facts.answered !== undefined)
-        connection.disputed = this.isDisputed(key, connection.answered, request.time);
+    const answer = answerTo(request);
+    if (answer) {
+      connection.disputed = this.answers.dispute(answer) || undefined;
+      this.answers.add(answer);
     }
+    this.touched.set(connection, undefined);
     this.remember(connection);
-    act(this.segmentOf(connection, request).activity, request);
+    act(this.progressOf(connection), request);
     return connection;
   }
 
   /** A name that a source does not show is no reason to part two requests. */
-  private negotiationContinuedBy(key: string, { time, sender }: Sighting): Connection | undefined {
-    const nameless = this.newest.get(appKey(key, {}));
-    const candidates =
-      sender.name === undefined
-        ? [this.newest.get(key)]
-        : [this.newest.get(appKey(key, sender)), nameless?.name === undefined ? nameless : undefined];
-    return candidates.find(
-      (connection) => connection && time - connection.openedAt <= NEGOTIATION_LASTS && !this.worked.has(connection),
-    );
-  }
-
-  private isDisputed(key: string, answered: string | undefined, time: number): true | undefined {
-    return this.answersByKey.get(key)?.some(([version, at]) => version !== answered && at > time - HOUR) || undefined;
+  private negotiationContinuedBy({ time, sender }: Sighting): Connection | undefined {
+    const { token, name, build } = sender;
+    const value = keyOf(sender);
+    if (value === undefined) return undefined;
+    const lane: Lane = { by: token === undefined ? "caller" : "token", value, era: "negotiation" };
+    const lanes =
+      name === undefined
+        ? [lane]
+        : [
+            { ...lane, name, build },
+            { ...lane, name: "" },
+          ];
+    for (const each of lanes) {
+      const connection = this.latestIn(each, time - NEGOTIATION_LASTS);
+      if (connection && !this.progressOf(connection).worked) return connection;
+    }
+    return undefined;
   }
 
   private follower(request: Sighting): Connection | undefined {
     const { sender, facts } = request;
-    const key = keyOf(sender);
-    if (key === undefined && sender.session === undefined) return undefined;
-
     // GET, DELETE and answers to a server's requests are attributed, and change nothing.
-    const isJsonRpc = facts.method !== undefined && facts.verb === undefined;
-    const era = isJsonRpc ? eraOf(facts) : undefined;
-    const strays: string[] = [];
-    const connection =
-      this.latestFor(sender, era, strays) ??
-      (isJsonRpc && key !== undefined ? this.openImplicitly(request, era) : this.placeholderFor(request));
-    const segment = this.segmentOf(connection, request);
-    for (const stray of strays) if (segment.strays.at(-1) !== stray) segment.strays.push(stray);
-    if (connection.eras === "none") return undefined;
+    if (facts.method === undefined || facts.verb !== undefined) return this.latestFor(sender, undefined);
 
-    if (isJsonRpc) act(segment.activity, request);
-    if (key !== undefined && roleOf(facts) === "working") {
-      this.worked.add(connection);
-      if (era === "modern") this.creditReplicas(key, segment, request);
-    }
+    const key = keyOf(sender);
+    const era = eraOf(facts);
+    const connection =
+      this.latestFor(sender, era) ?? (key === undefined ? undefined : this.openImplicitly(request, era));
+    if (connection) act(this.touch(connection), request);
+    if (key !== undefined && isModernCall(request)) this.creditReplicas(key, request);
     return connection;
   }
 
-  private latestFor(
-    { session, token, caller, name, build }: Sender,
-    era: Era | undefined,
-    strays: string[],
-  ): Connection | undefined {
-    const app = era === "modern" && name !== undefined ? { name, build } : undefined;
-    if (session !== undefined) {
-      const bound = this.lanes.latest({ by: "session", value: session });
-      if (bound) return bound;
-      strays.push(session);
-    }
-    if (token !== undefined) {
-      const underToken = this.lanes.latest({ by: "token", value: token, era, ...app });
-      if (underToken) return underToken;
-      strays.push(token);
-    }
-    return caller === undefined ? undefined : this.lanes.latest({ by: "caller", value: caller, era, ...app });
+  private latestFor({ session, token, caller, name, build }: Sender, era: Era | undefined): Connection | undefined {
+    const isNamed = era === "modern" && name !== undefined;
+    const latestBy = (by: Lane["by"], value: string | undefined): Connection | undefined =>
+      value === undefined ? undefined : this.latestIn(isNamed ? { by, value, era, name, build } : { by, value, era });
+    const bound = session === undefined ? undefined : this.latestIn({ by: "session", value: session });
+    return bound ?? latestBy("token", token) ?? latestBy("caller", caller);
+  }
+
+  private latestIn(lane: Lane, since: number = 0): Connection | undefined {
+    const latest = this.lanes.latest(lane, firstIdAt(since));
+    this.lean(lane.value, latest?.openedAt ?? since);
+    return latest;
+  }
+
+  private lean(handle: string, since: number): void {
+    if (since < this.slice && since < (this.leans.get(handle) ?? this.slice)) this.leans.set(handle, since);
   }
 
   /** Replicas share a token, so a modern call vouches for the last hour's successful discoveries under it. */
-  private creditReplicas(key: string, { activity }: Segment, request: Sighting): void {
-    for (const connection of this.abandonedDiscoveries.get(key) ?? []) {
-      if (request.time - connection.openedAt > HOUR) continue;
-      this.segmentOf(connection, request).activity.modernCall ??= activity.modernCall;
+  private creditReplicas(key: string, { time, facts }: Sighting): void {
+    this.lean(replicaHandle(key), time - REPLICAS_WITHIN);
+    for (const connection of this.awaitingReplica.get(key) ?? []) {
+      if (time - connection.openedAt <= REPLICAS_WITHIN) this.touch(connection).modernCall ??= namedVersionOf(facts);
     }
-    this.abandonedDiscoveries.delete(key);
+    this.awaitingReplica.delete(key);
   }
 
   private open({ time, sender: { caller, token } }: Sighting, eras: Eras): Connection {
@@ -175,37 +189,26 @@ export class Linker {
     const connection: Connection = { ...this.open(request, era ?? "unknown"), implicit: true };
     // A modern client may skip discovery, which makes its first call the negotiation.
     if (era === "modern") negotiate(connection, request);
+    this.touched.set(connection, undefined);
     this.remember(connection);
     return connection;
-  }
-
-  private placeholderFor(request: Sighting): Connection {
-    const { sender } = request;
-    return getOrCreate(this.unconnected, sender.caller ?? "", () => ({
-      ...this.open(request, "none"),
-      implicit: true,
-    }));
   }
 
   private remember(connection: Connection): void {
     this.lanes.add(connection);
     const key = keyOf(connection);
-    if (key === undefined) return;
-    for (const name of [key, appKey(key, connection)]) {
-      if ((this.newest.get(name)?.id ?? 0) <= connection.id) this.newest.set(name, connection);
-    }
-    if (connection.discovered !== undefined && connection.answered !== undefined) {
-      getOrCreate(this.abandonedDiscoveries, key, () => new Set()).add(connection);
-    }
-    if (connection.answers) this.answersByKey.set(key, latestAnswers(this.answersByKey.get(key), connection.answers));
+    if (key !== undefined && awaitsReplica({ connection, progress: this.progressOf(connection) }))
+      getOrCreate(this.awaitingReplica, key, () => new Set()).add(connection);
   }
 
-  private segmentOf(connection: Connection, { time }: Sighting): Segment {
-    return getOrCreate(this.segments, connection, () => ({
-      hour: this.hour,
-      connection,
-      activity: { lastAt: time, followUps: 0, calls: 0 },
-      strays: [],
-    }));
+  private progressOf(connection: Connection): Progress {
+    return getOrCreate(this.progresses, connection, () => ({ followUps: 0 }));
+  }
+
+  /** The progress of a connection, to be changed. */
+  private touch(connection: Connection): Progress {
+    const progress = this.progressOf(connection);
+    if (!this.touched.has(connection)) this.touched.set(connection, { ...progress });
+    return progress;
   }
 }

@@ -1,8 +1,17 @@
-import { chunks, groupBy, itemAt } from "@/lib/base/collections";
+import { chunks, groupBy } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
-import { HOUR, iso, type Range } from "@/lib/base/time";
-import { type Activity, type Connection, firstIdAt, type Segment, totalActivity } from "./connection";
+import { iso, type Range } from "@/lib/base/time";
+import {
+  awaitsReplica,
+  type Connection,
+  firstIdAt,
+  NEGOTIATION_LASTS,
+  type Progress,
+  type Segment,
+} from "./connection";
+import { type Totals, totalsOf } from "./hours.sql";
 import type { Lane } from "./lanes";
+import { type PackedState, packState, unpackState } from "./packed-state";
 
 export interface StoredSegment extends Segment {
   clientId: number;
@@ -12,61 +21,105 @@ export interface StoredSegment extends Segment {
 export interface WholeConnection {
   clientId: number;
   connection: Connection;
-  activity: Activity;
+  activity: Progress & Totals;
 }
 
-const COLUMNS = `s.hour, s.client_id AS "clientId", s.connection_id AS id, s.caller, s.token, s.session, s.name, s.build,
-  s.eras, to_json(s.strays) AS strays, s.state`;
+const COLUMNS = `s.slice, s.client_id AS "clientId", s.connection_id AS id, s.caller, s.token, s.session, s.name, s.build,
+  s.eras, s.state`;
 
-type Indexed = "caller" | "token" | "session" | "name" | "build";
-type Row = Pick<StoredSegment, "hour" | "clientId" | "strays"> &
+type Row = Pick<StoredSegment, "slice" | "clientId"> &
   Pick<Connection, "id" | "eras"> &
-  Record<Indexed, string | null> & { state: [Omit<Connection, Indexed | "id" | "eras">, Activity] };
+  Record<"caller" | "token" | "session" | "name" | "build", string | null> & { state: PackedState };
 
-function segmentOf(row: Row): StoredSegment {
-  const { hour, clientId, strays, id, eras, state } = row;
-  const connection: Connection = { id, eras, ...state[0] };
-  for (const field of ["caller", "token", "session", "name", "build"] as const)
-    connection[field] = row[field] ?? undefined;
-  return { hour, clientId, strays, connection, activity: state[1] };
+function segmentOf({ slice, clientId, id, eras, caller, token, session, name, build, state }: Row): StoredSegment {
+  const { negotiation, progress } = unpackState(state, slice);
+  const connection: Connection = {
+    id,
+    eras,
+    caller: caller ?? undefined,
+    token: token ?? undefined,
+    session: session ?? undefined,
+    name: name ?? undefined,
+    build: build ?? undefined,
+    ...negotiation,
+  };
+  return { slice, clientId, connection, progress };
 }
 
 async function selectSegments(sql: Sql, from: string, values: unknown[]): Promise<StoredSegment[]> {
   return (await query<Row>(sql, `SELECT ${COLUMNS} FROM ${from}`, values)).map(segmentOf);
 }
 
+/** Holds for the last segment of its connection before the time in $3. */
+const IS_LAST = `s.slice < $3 AND (SELECT 1 FROM segment next
+  WHERE next.gateway_key = $1 AND next.connection_id = s.connection_id AND next.slice > s.slice AND next.slice < $3 LIMIT 1) IS NULL`;
+
 export const segmentsIn = (sql: Sql, gatewayKey: number, { from, to }: Range): Promise<StoredSegment[]> =>
-  selectSegments(sql, "segment s WHERE gateway_key = $1 AND hour >= $2 AND hour < $3", [
+  selectSegments(sql, "segment s WHERE gateway_key = $1 AND slice >= $2 AND slice < $3 ORDER BY slice", [
     gatewayKey,
     iso(from),
     iso(to),
   ]);
 
-/** For each lane, the latest connection among the segments before that hour. */
+/** The last segment of each connection, or its last before that time. */
+export async function lastSegments(
+  sql: Sql,
+  gatewayKey: number,
+  ids: number[],
+  before?: number,
+): Promise<StoredSegment[]> {
+  if (ids.length === 0) return [];
+  return selectSegments(
+    sql,
+    `unnest($2::bigint[]) wanted, LATERAL (
+       SELECT * FROM segment WHERE gateway_key = $1 AND connection_id = wanted AND slice < $3 ORDER BY slice DESC LIMIT 1) s`,
+    [gatewayKey, ids, before === undefined ? "infinity" : iso(before)],
+  );
+}
+
+/** For each lane, its latest connection below an id, as things stood at that time. */
 export async function latestInLanes(
   sql: Sql,
   gatewayKey: number,
-  lanes: Lane[],
-  before: number,
-): Promise<StoredSegment[]> {
-  const found: StoredSegment[] = [];
+  lanes: (Lane & { key: string; below: number })[],
+  time: number,
+): Promise<Map<string, StoredSegment>> {
+  const found = new Map<string, StoredSegment>();
   for (const [by, ofOneKind] of groupBy(lanes, (lane) => lane.by)) {
-    const segments = await selectSegments(
+    const rows = await query<Row & { key: string }>(
       sql,
-      `json_to_recordset($2) lane(value text, era text, name text, build text), LATERAL (
+      `SELECT lane.key, ${COLUMNS}
+       FROM json_to_recordset($2) lane(key text, value text, era text, name text, build text, below bigint), LATERAL (
          SELECT * FROM segment s
-         WHERE s.gateway_key = $1 AND s.${by} = lane.value AND s.connection_id < $4 AND s.hour < $3 AND s.eras <> 'none'
-           AND (lane.era IS NULL OR s.eras IN (lane.era, 'both'))
-           AND (lane.name IS NULL OR s.name = lane.name AND s.build IS NOT DISTINCT FROM lane.build)
-           -- A negotiation may run into the next hour, whose segment then has the last word.
-           AND (SELECT 1 FROM segment next WHERE next.gateway_key = $1 AND next.connection_id = s.connection_id
-                  AND next.hour = s.hour + interval '1 hour') IS NULL
-         ORDER BY s.connection_id DESC, s.hour DESC LIMIT 1) s`,
-      [gatewayKey, JSON.stringify(ofOneKind), iso(before), firstIdAt(before)],
+         WHERE s.gateway_key = $1 AND s.${by} = lane.value AND s.connection_id < lane.below
+           AND s.connection_id >= CASE lane.era WHEN 'negotiation' THEN $4::bigint ELSE 0 END
+           AND CASE lane.era WHEN 'negotiation' THEN coalesce(s.token, s.caller) = lane.value
+                             ELSE lane.era IS NULL OR s.eras IN (lane.era, 'both') END
+           AND CASE lane.name WHEN '' THEN s.name IS NULL
+                              ELSE lane.name IS NULL OR s.name = lane.name AND coalesce(s.build, '') = coalesce(lane.build, '') END
+           AND ${IS_LAST}
+         ORDER BY s.connection_id DESC LIMIT 1) s`,
+      [gatewayKey, JSON.stringify(ofOneKind), iso(time), firstIdAt(time - NEGOTIATION_LASTS)],
     );
-    for (const segment of segments) found.push(segment);
+    for (const row of rows) found.set(row.key, segmentOf(row));
   }
   return found;
+}
+
+/** The connections under these keys that were opened in the range, and at its end still await a replica's call. */
+export async function awaitingReplicas(
+  sql: Sql,
+  gatewayKey: number,
+  keys: string[],
+  { from, to }: Range,
+): Promise<StoredSegment[]> {
+  if (keys.length === 0) return [];
+  return selectSegments(
+    sql,
+    `segment s WHERE gateway_key = $1 AND awaits_replica AND coalesce(token, caller) = ANY($2) AND connection_id >= $4
+       AND ${IS_LAST}`,
+    [gatewayKey, keys, iso(to), firstIdAt(from)],
+  );
 }
 
 export async function replaceSegments(
@@ -77,108 +130,85 @@ export async function replaceSegments(
 ): Promise<void> {
   if (stale.length > 0) {
     await sql.query(
-      `DELETE FROM segment s USING unnest($2::bigint[], $3::timestamptz[]) stale(id, hour)
-       WHERE s.gateway_key = $1 AND s.connection_id = stale.id AND s.hour = stale.hour`,
-      [gatewayKey, stale.map(({ connection }) => connection.id), stale.map(({ hour }) => iso(hour))],
+      `DELETE FROM segment WHERE ctid = ANY(ARRAY(
+         SELECT (SELECT ctid FROM segment WHERE gateway_key = $1 AND connection_id = stale.id AND slice = stale.slice)
+         FROM unnest($2::bigint[], $3::timestamptz[]) stale(id, slice)))`,
+      [gatewayKey, stale.map(({ connection }) => connection.id), stale.map(({ slice }) => iso(slice))],
     );
   }
   for (const batch of chunks(fresh, 5000)) {
-    const rows = batch.map(({ hour, clientId, connection, activity, strays }) => {
-      const { id, caller, token, session, name, build, eras, ...negotiation } = connection;
-      const leans = id < firstIdAt(hour) || negotiation.implicit === true || strays.length > 0;
+    const rows = batch.map((segment) => {
+      const { id, caller, token, session, name, build, eras } = segment.connection;
+      const [awaits, state] = [awaitsReplica(segment), packState(segment)];
       return {
         id,
-        hour,
-        client: clientId,
+        slice: segment.slice,
+        client: segment.clientId,
         caller,
         token,
         session,
         name,
         build,
         eras,
-        leans,
-        strays,
-        state: [negotiation, activity],
+        awaits,
+        state,
       };
     });
     await sql.query(
-      `INSERT INTO segment (gateway_key, connection_id, hour, client_id, caller, token, session, name, build, eras, leans_back, strays, state)
-       SELECT $1, id, to_timestamp(hour / 1000), client, caller, token, session, name, build, eras, leans, strays, state
-       FROM json_to_recordset($2) row(id bigint, hour bigint, client int, caller text, token text, session text, name text,
-         build text, eras text, leans boolean, strays text[], state json)`,
+      `INSERT INTO segment (gateway_key, connection_id, slice, client_id, caller, token, session, name, build, eras, awaits_replica, state)
+       SELECT $1, id, to_timestamp(slice / 1000), client, caller, token, session, name, build, eras, awaits, state
+       FROM json_to_recordset($2) row(id bigint, slice bigint, client int, caller text, token text, session text, name text,
+         build text, eras text, awaits boolean, state json)`,
       [gatewayKey, JSON.stringify(rows)],
     );
   }
 }
 
-/** The hours from `from` on in which requests may join differently, now that these earlier connections have changed. */
-export async function hoursLeaningOn(
-  sql: Sql,
-  gatewayKey: number,
-  changed: Connection[],
-  from: number,
-): Promise<number[]> {
-  if (changed.length === 0) return [];
-  const handles = new Set(changed.flatMap(({ caller, token, session }) => [caller, token, session].filter(Boolean)));
-  const rows = await query<{ hour: number }>(
-    sql,
-    `SELECT hour FROM segment
-     WHERE gateway_key = $1 AND hour >= $2 AND hour < $3 AND (caller = ANY($5) OR token = ANY($5))
-     UNION
-     SELECT hour FROM segment
-     WHERE gateway_key = $1 AND hour >= $2 AND leans_back AND (
-       (caller = ANY($5) OR token = ANY($5) OR session = ANY($5)) AND (connection_id < $4 OR state->0->>'implicit' IS NOT NULL)
-       OR EXISTS (SELECT FROM unnest(strays) stray WHERE stray = ANY($5)))`,
-    [gatewayKey, iso(from), iso(from + HOUR), firstIdAt(from), [...handles]],
-  );
-  return rows.map(({ hour }) => hour);
-}
-
-/** Segments must come in order of connection and hour. */
-function wholeConnections(segments: StoredSegment[]): WholeConnection[] {
-  return [...groupBy(segments, ({ connection }) => connection.id).values()].map((parts) => {
-    const { clientId, connection } = itemAt(parts, parts.length - 1);
-    return { clientId, connection, activity: totalActivity(parts.map(({ activity }) => activity)) };
-  });
-}
-
+/** In order of their ids. */
 export async function connectionsById(sql: Sql, gatewayKey: number, ids: number[]): Promise<WholeConnection[]> {
-  const from = "segment s WHERE gateway_key = $1 AND connection_id = ANY($2) ORDER BY connection_id, hour";
-  return wholeConnections(await selectSegments(sql, from, [gatewayKey, ids]));
+  const inOrder = [...new Set(ids)].sort((a, b) => a - b);
+  const [segments, totals] = [await lastSegments(sql, gatewayKey, inOrder), await totalsOf(sql, gatewayKey, inOrder)];
+  return segments.map(({ clientId, connection, progress }) => ({
+    clientId,
+    connection,
+    activity: { ...progress, ...(totals.get(connection.id) ?? { calls: 0, lastAt: connection.openedAt }) },
+  }));
 }
 
-/** About `limit` connections from that id on. There are no more once fewer than `limit` segments are left. */
-export async function connectionsFrom(
+/** The last segments of about `limit` connections from the first id on, and the id that the rest begin at. */
+export async function lastSegmentsBetween(
   sql: Sql,
   gatewayKey: number,
-  firstId: number,
+  ids: Range,
   limit: number,
-): Promise<{ connections: WholeConnection[]; lastId: number }> {
+): Promise<{ segments: StoredSegment[]; nextId: number }> {
+  const between = "gateway_key = $1 AND connection_id >= $2 AND connection_id < $3";
   const [last] = await query<{ id: number }>(
     sql,
-    "SELECT connection_id AS id FROM segment WHERE gateway_key = $1 AND connection_id >= $2 ORDER BY 1 OFFSET $3 LIMIT 1",
-    [gatewayKey, firstId, limit],
+    `SELECT connection_id AS id FROM segment WHERE ${between} ORDER BY 1 OFFSET $4 LIMIT 1`,
+    [gatewayKey, ids.from, ids.to, limit],
   );
-  const lastId = last?.id ?? Number.MAX_SAFE_INTEGER;
-  const from =
-    "segment s WHERE gateway_key = $1 AND connection_id >= $2 AND connection_id <= $3 ORDER BY connection_id, hour";
-  return { connections: wholeConnections(await selectSegments(sql, from, [gatewayKey, firstId, lastId])), lastId };
+  const nextId = last ? last.id + 1 : ids.to;
+  const segments = await selectSegments(
+    sql,
+    `(SELECT DISTINCT ON (connection_id) * FROM segment WHERE ${between} ORDER BY connection_id DESC, slice DESC) s`,
+    [gatewayKey, ids.from, nextId],
+  );
+  return { segments, nextId };
 }
 
-/** The connections of a client that were active in the range, most recently active first. */
-export async function connectionIdsOfClient(
+/** The connections of these clients whose ids lie in the range. */
+export async function connectionIdsOfClients(
   sql: Sql,
   gatewayKey: number,
-  clientId: number,
-  range: Range,
-  limit?: number,
+  clientIds: number[],
+  ids: Range,
 ): Promise<number[]> {
   const rows = await query<{ id: number }>(
     sql,
-    `SELECT connection_id AS id FROM segment
-     WHERE client_id = $2 AND gateway_key = $1 AND hour > $3 AND hour < $4 AND connection_id < $5 AND eras <> 'none'
-     ORDER BY hour DESC, connection_id DESC LIMIT $6`,
-    [gatewayKey, clientId, iso(range.from - HOUR), iso(range.to), firstIdAt(range.to), limit],
+    `SELECT DISTINCT connection_id AS id FROM segment
+     WHERE gateway_key = $1 AND connection_id >= $2 AND connection_id < $3 AND client_id = ANY($4)`,
+    [gatewayKey, ids.from, ids.to, clientIds],
   );
-  return [...new Set(rows.map(({ id }) => id))];
+  return rows.map(({ id }) => id);
 }

@@ -35,20 +35,30 @@ function noteSigns(facts: Facts, note: (version: string | undefined, served: boo
   }
 }
 
-/** The signs in one hour's requests, leaving out those that repeat the one before. */
+/** The signs in one slice's requests, leaving out those that repeat the one before. */
 export function signsIn(requests: Sighting[]): Sign[] {
   const byVersion = new Map<string, Sign[]>();
-  for (const { time, facts } of requests) {
+  for (const { time, facts } of requests.toSorted((a, b) => a.time - b.time)) {
     noteSigns(facts, (version, served) => {
       if (!isDated(version)) return;
       const signs = getOrCreate(byVersion, version, () => []);
       const last = signs.at(-1);
       if (last?.served === served) return;
-      if (last && last.at >= time) last.served = served;
+      if (last?.at === time) last.served = served;
       else signs.push({ at: time, version, served });
     });
   }
   return [...byVersion.values()].flat();
+}
+
+/** Those of the signs that say something new, given the versions that were served before them. */
+export function turnsAmong(signs: Sign[], servedBefore: string[]): Sign[] {
+  const served = new Set(servedBefore);
+  return signs
+    .toSorted((a, b) => a.at - b.at)
+    .filter((sign) =>
+      sign.served ? !served.has(sign.version) && served.add(sign.version) : served.delete(sign.version),
+    );
 }
 
 /** What a gateway served when: by its revisions, and before the first of them by its traffic. */

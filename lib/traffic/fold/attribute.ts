@@ -3,11 +3,10 @@ import type { Sql } from "@/lib/base/sql";
 import type { Claim } from "@/lib/clients/identity";
 import { resolveClients } from "@/lib/clients/resolve.sql";
 import type { Connection } from "../connections/connection";
-import type { LinkedHour } from "../connections/linker";
-import type { StoredSegment } from "../connections/segments.sql";
 import { faultOf, roleOf, versionOf } from "../outcome";
-import type { Sender, Sighting } from "../sighting";
+import type { Facts, Sender, Sighting } from "../sighting";
 import type { Attribution } from "../vocabulary";
+import type { Recovery } from "./retries";
 
 type Named = Pick<Sender, "name" | "build" | "caller">;
 
@@ -27,45 +26,61 @@ class Claims {
   }
 }
 
-export interface AttributedHour {
-  attributions: Attribution[];
-  segments: StoredSegment[];
+export interface Attributed {
+  attributions: Map<Sighting, Attribution>;
+  /** By connection id. */
+  clientIds: Map<number, number>;
 }
 
-/** Gives each request and segment its client, creating clients as needed, and each request its version. */
+const isSame = (a: Attribution, b: Attribution): boolean =>
+  a.clientId === b.clientId &&
+  a.caller === b.caller &&
+  a.build === b.build &&
+  a.version === b.version &&
+  a.basis === b.basis &&
+  a.role === b.role &&
+  a.fault === b.fault &&
+  a.recovered === b.recovered;
+
+/** Gives each request and connection its client, creating clients as needed, and each request its version. */
 export async function attribute(
   sql: Sql,
   gatewayKey: number,
-  hours: (LinkedHour & { requests: Sighting[] })[],
-  recovered: ReadonlyMap<Sighting, boolean>,
-): Promise<AttributedHour[]> {
+  requests: Sighting[],
+  links: (Connection | undefined)[],
+  connections: Connection[],
+  recoveries: ReadonlyMap<Sighting, Recovery>,
+): Promise<Attributed> {
   const claims = new Claims();
-  const senders = hours.map(({ requests, links }) => requests.map((request, i) => whoSent(request, links[i])));
-  const positions = senders.map((ofHour) => ofHour.map((sender) => claims.positionOf(sender)));
-  const isPlaceholder = ({ eras }: Connection): boolean => eras === "none";
-  for (const { connection } of hours.flatMap(({ segments }) => segments))
-    if (!isPlaceholder(connection)) claims.positionOf(connection);
+  const senders = requests.map((request, i) => whoSent(request, links[i]));
+  const positions = senders.map((sender) => claims.positionOf(sender));
+  for (const connection of connections) claims.positionOf(connection);
   const clientIds = await resolveClients(sql, gatewayKey, claims.list);
 
-  return hours.map(({ requests, links, segments }, h) => ({
-    attributions: requests.map((request, i) => {
-      const { caller, build } = itemAt(itemAt(senders, h), i);
-      const { version, basis } = versionOf(request.facts, links[i]);
-      return {
-        clientId: itemAt(clientIds, itemAt(itemAt(positions, h), i)),
-        caller,
-        build,
-        connectionId: links[i]?.id,
-        version,
-        basis,
-        role: roleOf(request.facts),
-        fault: faultOf(request.facts),
-        recovered: recovered.get(request),
-      };
-    }),
-    segments: segments.map((segment) => ({
-      ...segment,
-      clientId: isPlaceholder(segment.connection) ? 0 : itemAt(clientIds, claims.positionOf(segment.connection)),
-    })),
-  }));
+  // Requests that are attributed alike share one object, which is then encoded and counted once.
+  const latest = new Map<Connection | Facts, Attribution>();
+  const attributions = new Map<Sighting, Attribution>();
+  for (const [i, request] of requests.entries()) {
+    const [{ facts }, { caller, build }, connection] = [request, itemAt(senders, i), links[i]];
+    const { version, basis } = versionOf(facts, connection);
+    const recovery = recoveries.get(request);
+    const attribution: Attribution = {
+      clientId: itemAt(clientIds, itemAt(positions, i)),
+      caller,
+      build,
+      connectionId: connection?.id,
+      version,
+      basis,
+      role: roleOf(facts),
+      fault: faultOf(facts),
+      recovered: recovery && recovery.at !== undefined,
+    };
+    const previous = latest.get(connection ?? facts);
+    if (!previous || !isSame(previous, attribution)) latest.set(connection ?? facts, attribution);
+    attributions.set(request, previous && isSame(previous, attribution) ? previous : attribution);
+  }
+  return {
+    attributions,
+    clientIds: new Map(connections.map((each) => [each.id, itemAt(clientIds, claims.positionOf(each))])),
+  };
 }

@@ -1,93 +1,105 @@
-import { unique } from "@/lib/base/collections";
-import { discharge, type OutboxEvent, type Owed, readOwed } from "@/lib/base/outbox";
+import { discharge, type Owed, type OwedOfType, ofType, owe, readOwed } from "@/lib/base/outbox";
 import { exclusively, inTransaction, LOCKS, type Sql } from "@/lib/base/sql";
-import { HOUR, type Range, within } from "@/lib/base/time";
-import { hoursReachedBy, markHours } from "../append";
-import { hoursOfClients, insertSightings, sizesByHour } from "../blocks/blocks.sql";
-import { connectionIdsOfClient } from "../connections/segments.sql";
+import { SECOND } from "@/lib/base/time";
+import { insertSightings, momentsOfClients, unfoldedBlocks } from "../blocks/blocks.sql";
+import { NEGOTIATION_LASTS } from "../connections/connection";
 import { probeMark } from "../probes";
-import { EARLIEST_TIME, LATEST_TIME } from "../sighting";
-import { foldWindow } from "./fold-window";
+import { frozenBefore } from "../retention/horizon.sql";
+import { regroupFrozen } from "../retention/regroup";
+import { REQUEST_DIMENSIONS } from "../rollups/dimensions";
+import { sumAbove } from "../rollups/write";
+import { Backlog, type Sizes } from "./backlog";
 import { judgeConnections } from "./judge-pass";
 
-/** Hours are folded together while they hold no more sightings than this, which bounds memory. */
-const WINDOW_SIGHTINGS = 15_000;
-const WINDOW_HOURS = 200;
+const SIZES: Sizes = { slice: 5000, batch: 20_000 };
+/** How often the charts move during a long backlog. */
+const SUM_EVERY = 2 * SECOND;
 
-type OfType<Type extends OutboxEvent["type"]> = Owed<Extract<OutboxEvent, { type: Type }>>;
-
-const ofType = <Type extends OutboxEvent["type"]>(owed: Owed[], type: Type): OfType<Type>[] =>
-  owed.filter((item): item is OfType<Type> => item.event.type === type);
-
-/** From the first changed hour to the last one that still fits. */
-async function nextWindow(sql: Sql, gatewayKey: number, changedHours: number[], budget: number): Promise<Range> {
-  const [from = 0, ...later] = unique(changedHours).sort((a, b) => a - b);
-  const sizes = await sizesByHour(sql, gatewayKey, from, WINDOW_HOURS + 1);
-  let total = 0;
-  const tooFar = sizes.find(({ size }, i) => {
-    total += size;
-    return total > budget || i === WINDOW_HOURS;
-  });
-  return { from, to: (later.findLast((hour) => !tooFar || hour < tooFar.hour) ?? from) + HOUR };
-}
-
-async function work(sql: Sql, gatewayKey: number, budget: number): Promise<void> {
-  const owed = await readOwed(sql, gatewayKey);
-  let marks = ofType(owed, "hourChanged");
-  const judgements = ofType(owed, "judge");
-
+/** Turns what operators did into records and stale slices. */
+async function translate(sql: Sql, gatewayKey: number, owed: Owed[]): Promise<Owed[]> {
+  let caused: Owed[] = [];
   for (const probed of ofType(owed, "probed")) {
     await inTransaction(sql, async () => {
-      const sightings = probed.event.requests.map(probeMark);
-      await insertSightings(sql, gatewayKey, sightings);
-      marks = marks.concat(await markHours(sql, gatewayKey, hoursReachedBy(sightings)));
+      await insertSightings(sql, gatewayKey, probed.event.requests.map(probeMark));
+      caused = caused.concat(await owe(sql, gatewayKey, [{ type: "appended" }]));
       await discharge(sql, [probed]);
     });
   }
-
   for (const regrouped of ofType(owed, "clientsRegrouped")) {
     await inTransaction(sql, async () => {
-      marks = marks.concat(
-        await markHours(sql, gatewayKey, await hoursOfClients(sql, gatewayKey, regrouped.event.clientIds)),
+      const moments = await momentsOfClients(sql, gatewayKey, regrouped.event.clientIds);
+      const marks = await owe(
+        sql,
+        gatewayKey,
+        moments.map((at) => ({ type: "refold" as const, at })),
       );
+      caused = caused.concat(marks, await regroupFrozen(sql, gatewayKey, regrouped.event.clientIds));
       await discharge(sql, [regrouped]);
     });
   }
+  return caused;
+}
 
-  while (marks.length > 0) {
-    const window = await nextWindow(
+/** Brings the longer rollups up to date. Returns the judgements that a change in a client's history calls for. */
+async function sumCounted(sql: Sql, gatewayKey: number, counted: OwedOfType<"counted">[]): Promise<Owed[]> {
+  if (counted.length === 0) return [];
+  return inTransaction(sql, async () => {
+    const changed = await sumAbove(
       sql,
       gatewayKey,
-      marks.map(({ event }) => event.hour),
-      budget,
+      REQUEST_DIMENSIONS,
+      counted.flatMap(({ event }) => event.slices),
     );
-    const caused = await foldWindow(
-      sql,
-      gatewayKey,
-      window,
-      marks.filter(({ event }) => within(event.hour, window)),
-    );
-    marks = marks.filter(({ event }) => !within(event.hour, window)).concat(ofType(caused, "hourChanged"));
+    await discharge(sql, counted);
+    const events = [...changed].map(([clientId, at]) => ({
+      type: "judge" as const,
+      clientId,
+      from: at - NEGOTIATION_LASTS,
+    }));
+    return owe(sql, gatewayKey, events);
+  });
+}
+
+async function work(sql: Sql, gatewayKey: number, sizes: Sizes): Promise<void> {
+  const due = await readOwed(sql, gatewayKey);
+  const owed = due.concat(await translate(sql, gatewayKey, due));
+  const horizon = await frozenBefore(sql, gatewayKey);
+  const backlog = new Backlog(
+    sql,
+    gatewayKey,
+    sizes,
+    await unfoldedBlocks(sql, gatewayKey),
+    ofType(owed, "refold"),
+    horizon,
+  );
+  const [counted, judgements] = [ofType(owed, "counted"), ofType(owed, "judge")];
+
+  let summedAt = Date.now();
+  async function sum(): Promise<void> {
+    for (const judgement of ofType(await sumCounted(sql, gatewayKey, counted.splice(0)), "judge"))
+      judgements.push(judgement);
+    summedAt = Date.now();
+  }
+  for await (const caused of backlog.fold()) {
+    counted.push(...ofType(caused, "counted"));
     judgements.push(...ofType(caused, "judge"));
+    if (Date.now() - summedAt > SUM_EVERY) await sum();
   }
+  await sum();
 
-  if (judgements.length > 0) {
-    let ids = judgements.flatMap(({ event }) => event.connectionIds ?? []);
-    for (const clientId of unique(judgements.flatMap(({ event }) => event.clientId ?? []))) {
-      ids = ids.concat(
-        await connectionIdsOfClient(sql, gatewayKey, clientId, { from: EARLIEST_TIME, to: LATEST_TIME }),
-      );
-    }
-    const [from] = judgements.flatMap(({ event }) => event.from ?? []).sort((a, b) => a - b);
-    await judgeConnections(sql, gatewayKey, from, unique(ids));
-  }
-  await discharge(sql, [...judgements, ...ofType(owed, "barrier")]);
+  await judgeConnections(
+    sql,
+    gatewayKey,
+    judgements.map(({ event }) => event),
+    horizon,
+  );
+  await discharge(sql, [...judgements, ...ofType(owed, "appended"), ...ofType(owed, "barrier")]);
 }
 
 /**
  * Does all that a gateway was owed when it began, and what that causes. Each step commits with its events,
  * so a crash loses nothing. Returns false if another process is already at it.
  */
-export function catchUp(gatewayKey: number, windowSightings: number = WINDOW_SIGHTINGS): Promise<boolean> {
-  return exclusively(LOCKS.traffic, gatewayKey, (sql) => work(sql, gatewayKey, windowSightings));
+export function catchUp(gatewayKey: number, sizes: Sizes = SIZES): Promise<boolean> {
+  return exclusively(LOCKS.traffic, gatewayKey, (sql) => work(sql, gatewayKey, sizes));
 }

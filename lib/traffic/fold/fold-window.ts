@@ -1,124 +1,168 @@
 import { itemAt, unique } from "@/lib/base/collections";
-import { discharge, type Owed, owe } from "@/lib/base/outbox";
+import { discharge, type OutboxEvent, type Owed, owe } from "@/lib/base/outbox";
 import { inTransaction, type Sql } from "@/lib/base/sql";
-import { HOUR, type Range, within } from "@/lib/base/time";
-import { type HourMark, hoursReachedBy, markHours } from "../append";
-import { deleteBlocks, type Folded, insertFolded, insertSightings, readBlocks } from "../blocks/blocks.sql";
-import { firstIdAt } from "../connections/connection";
-import { hoursLeaningOn, replaceSegments, type StoredSegment, segmentsIn } from "../connections/segments.sql";
+import type { Range } from "@/lib/base/time";
+import { deleteBlocks, type Folded, foldedBlocksIn, insertFolded, readFoldedBlocks } from "../blocks/blocks.sql";
+import { type Answer, answersIn } from "../connections/answers";
+import { type Connection, NEGOTIATION_LASTS } from "../connections/connection";
+import { amendHours } from "../connections/hours.sql";
+import type { StoredSegment } from "../connections/segments.sql";
 import { signsIn } from "../connections/served";
 import { replaceSigns } from "../connections/served.sql";
+import { inOrder } from "../order";
 import { countRequests, REQUEST_DIMENSIONS } from "../rollups/dimensions";
-import type { Bucket } from "../rollups/rollups.sql";
-import { writeRollups } from "../rollups/write";
+import { countFindingsIn } from "../rollups/findings";
+import { writeSlices } from "../rollups/write";
 import type { Sighting } from "../sighting";
+import { type Extents, type FoldedSlice, type Neighbour, neighboursOf, replaceSlices } from "../slices/slices.sql";
+import { cut, type Slice } from "../slices/tiling";
 import { attribute } from "./attribute";
-import { difference } from "./difference";
-import { linkHours } from "./link";
-import { mergeBlocks } from "./merge";
-import { recoveries, uncounted } from "./surroundings";
+import { DOUBLES_WITHIN, extentsOf, neighboursWithDoubles, uncounted } from "./doubles";
+import { noteReplaced } from "./known-ids";
+import { linkSlices, settledLater } from "./link";
+import { applyEdits, type Edit } from "./merge";
+import { countedAmong, neighboursWithRetries, openFailuresOf, RETRY_WITHIN, recoveriesIn } from "./retries";
+import { writeConnections } from "./write-connections";
 
-interface FoldedHour {
-  hour: number;
-  counted: Sighting[];
-  requests: Folded[];
-  segments: StoredSegment[];
+/** Slices with no other between them, and why they are folded. */
+export interface Window extends Range {
+  slices: Slice[];
+  edits: Edit[];
+  marks: Owed[];
+  hasLaterSlices: boolean;
 }
 
-async function foldHours(
+interface Outcome {
+  slices: (FoldedSlice & { requests: Folded[]; counted: Sighting[] })[];
+  segments: StoredSegment[];
+  answers: Answer[];
+  clientIds: Map<number, number>;
+}
+
+function cutSlices(slices: Slice[], requests: Sighting[], limit: number): (Range & { requests: Sighting[] })[] {
+  let end = 0;
+  return slices.flatMap((slice) => {
+    const start = end;
+    while (end < requests.length && itemAt(requests, end).time < slice.to) end++;
+    return cut(slice, requests.slice(start, end), limit);
+  });
+}
+
+async function workOut(
   sql: Sql,
   gatewayKey: number,
-  window: Range,
-  merged: Map<number, Sighting[]>,
-): Promise<FoldedHour[]> {
-  const all = ([] as Sighting[]).concat(...merged.values());
-  const ignored = uncounted(all);
-  const hours = [...merged].filter(([hour]) => within(hour, window));
-  const counted = hours.map(([hour, requests]): [number, Sighting[]] => [
-    hour,
-    requests.filter((request) => !ignored.has(request)),
-  ]);
-  const linked = await linkHours(sql, gatewayKey, window.from, counted);
-  const attributed = await attribute(
+  window: Window,
+  parts: (Range & { requests: Sighting[] })[],
+  ignored: ReadonlySet<Sighting>,
+): Promise<Outcome> {
+  const counting = parts.map((part) => ({ ...part, requests: part.requests.filter((each) => !ignored.has(each)) }));
+  const counted = counting.flatMap(({ requests }) => requests);
+  const answers = answersIn(counted);
+  const linked = await linkSlices(sql, gatewayKey, window, counting, answers);
+  const settled = window.hasLaterSlices ? await settledLater(sql, gatewayKey, window, linked) : undefined;
+  const asSettled = (connection: Connection): Connection => settled?.get(connection.id) ?? connection;
+
+  const links = linked.flatMap((slice) => slice.links.map((connection) => connection && asSettled(connection)));
+  const segments = linked.flatMap((slice) => slice.segments);
+  // The last of each: a replica's call changes a connection that it is no part of.
+  const connections = new Map<number, Connection>(
+    segments.map(({ connection }) => [connection.id, asSettled(connection)]),
+  );
+  for (const connection of links) if (connection) connections.set(connection.id, connection);
+
+  const recoveries = await recoveriesIn(sql, gatewayKey, window, counted);
+  const { attributions, clientIds } = await attribute(
     sql,
     gatewayKey,
-    linked.map((ofHour, h) => ({ ...ofHour, requests: itemAt(counted, h)[1] })),
-    recoveries(all.filter((request) => !ignored.has(request))),
+    counted,
+    links,
+    [...connections.values()],
+    recoveries,
   );
-
-  return hours.map(([hour, sightings], h) => {
-    const { attributions, segments } = itemAt(attributed, h);
-    let next = 0;
-    const requests = sightings.map((sighting) => ({
-      sighting,
-      attribution: ignored.has(sighting) ? null : itemAt(attributions, next++),
-    }));
-    return { hour, counted: itemAt(counted, h)[1], requests, segments };
-  });
-}
-
-function bucketsOfHour({ hour, requests }: FoldedHour): Bucket[] {
-  const cells = countRequests(requests);
-  return REQUEST_DIMENSIONS.map((dimension) => ({ dimension, start: hour, cells: cells[dimension] }));
-}
-
-/** Writes the segments that changed. Returns the later hours and the earlier connections that this bears on. */
-async function writeSegments(
-  sql: Sql,
-  gatewayKey: number,
-  window: Range,
-  segments: StoredSegment[],
-): Promise<{ laterHours: number[]; earlierConnectionIds: number[] }> {
-  const { stale, fresh } = difference(await segmentsIn(sql, gatewayKey, window), segments);
-  await replaceSegments(sql, gatewayKey, stale, fresh);
-
-  // Of a connection's activity, later hours depend only on whether it has worked, and in which era.
-  const standing = ({ connection, activity }: StoredSegment) => ({
-    connection,
-    worked: activity.calls > 0,
-    modern: activity.modernCall,
-  });
-  const changed = difference(stale.map(standing), fresh.map(standing));
-  const connections = [...changed.stale, ...changed.fresh].map(({ connection }) => connection);
   return {
-    laterHours: await hoursLeaningOn(sql, gatewayKey, connections, window.to),
-    earlierConnectionIds: unique([...stale, ...fresh].map(({ connection }) => connection.id)).filter(
-      (id) => id < firstIdAt(window.from),
-    ),
+    slices: parts.map((part, i) => ({
+      ...part,
+      size: part.requests.length,
+      requests: part.requests.map((sighting) => ({ sighting, attribution: attributions.get(sighting) ?? null })),
+      counted: itemAt(counting, i).requests,
+      fringe: { extents: extentsOf(part.requests), failures: openFailuresOf(part, recoveries) },
+      leans: itemAt(linked, i).leans,
+    })),
+    segments: segments.map((segment) => ({ ...segment, clientId: clientIds.get(segment.connection.id) ?? 0 })),
+    answers,
+    clientIds,
   };
 }
 
-/**
- * Works out whole hours afresh from their records, and replaces all that was derived from them.
- * Late records, repeats and regrouped clients are therefore one case. Returns the work that this causes in turn.
- */
-export async function foldWindow(sql: Sql, gatewayKey: number, window: Range, marks: HourMark[]): Promise<Owed[]> {
-  const blocks = await readBlocks(sql, gatewayKey, { from: window.from - HOUR, to: window.to + HOUR });
-  const replaced = blocks.filter(({ hour }) => within(hour, window)).map(({ id }) => id);
-  if (replaced.length === 0) return discharge(sql, marks).then(() => []);
+function affectedNeighbours(window: Window, former: Folded[], current: Folded[], neighbours: Neighbour[]): Neighbour[] {
+  if (neighbours.length === 0) return [];
+  const extentsIn = (requests: Folded[]): Extents => extentsOf(requests.map(({ sighting }) => sighting));
+  return [
+    ...neighboursWithDoubles(window, { former: extentsIn(former), current: extentsIn(current) }, neighbours),
+    ...neighboursWithRetries(window, { former: countedAmong(former), current: countedAmong(current) }, neighbours),
+  ];
+}
 
-  const { hours: merged, handedBack, takenOver } = mergeBlocks(blocks, window);
-  const hours = await foldHours(sql, gatewayKey, window, merged);
+/**
+ * Works out whole slices afresh from their requests, and replaces all that was derived from them. Late records,
+ * repeats and regrouped clients are therefore one case. Returns the work that this causes in turn.
+ */
+export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, sliceSize: number): Promise<Owed[]> {
+  const replaced = await foldedBlocksIn(sql, gatewayKey, window);
+  const former = await readFoldedBlocks(sql, replaced);
+  const reach = Math.max(DOUBLES_WITHIN, RETRY_WITHIN);
+  const neighbours = await neighboursOf(sql, gatewayKey, window, reach);
+
+  const stored = former.map(({ sighting }) => sighting);
+  const requests = inOrder(applyEdits(stored, window.edits));
+  const parts = cutSlices(window.slices, requests, sliceSize);
+  const { slices, segments, answers, clientIds } = await workOut(
+    sql,
+    gatewayKey,
+    window,
+    parts,
+    uncounted(requests, neighbours),
+  );
+  const current = slices.flatMap((slice) => slice.requests);
 
   return inTransaction(sql, async () => {
     await deleteBlocks(sql, replaced);
-    for (const { requests } of hours) await insertFolded(sql, gatewayKey, requests);
-    await insertSightings(sql, gatewayKey, handedBack);
-    await writeRollups(sql, gatewayKey, REQUEST_DIMENSIONS, window, hours.flatMap(bucketsOfHour));
-    await replaceSigns(
+    noteReplaced(
+      replaced,
+      await insertFolded(
+        sql,
+        gatewayKey,
+        slices.map((slice) => slice.requests),
+      ),
+    );
+    await replaceSlices(sql, gatewayKey, window, slices);
+    const counts = slices.map(({ from, to, requests }) => ({ from, to, cells: countRequests(requests) }));
+    await writeSlices(sql, gatewayKey, REQUEST_DIMENSIONS, window.slices, counts);
+    const wereCut = window.slices.filter(
+      ({ from, to }) => !slices.some((part) => part.from === from && part.to === to),
+    );
+    await countFindingsIn(sql, gatewayKey, wereCut);
+
+    await amendHours(sql, gatewayKey, window, { former, current }, clientIds);
+    const { refold, judge } = await writeConnections(sql, gatewayKey, window, segments, {
+      former: answersIn(countedAmong(former)),
+      current: answers,
+    });
+    const servedFrom = await replaceSigns(
       sql,
       gatewayKey,
       window,
-      hours.flatMap(({ counted }) => signsIn(counted)),
+      slices.flatMap(({ counted }) => signsIn(counted)),
     );
-    const segments = hours.flatMap((hour) => hour.segments);
-    const { laterHours, earlierConnectionIds } = await writeSegments(sql, gatewayKey, window, segments);
+    // A negotiation is judged by what was served at its last step.
+    if (servedFrom !== undefined) judge.push({ type: "judge", from: servedFrom - NEGOTIATION_LASTS });
 
-    await discharge(sql, marks);
-    const neighbours = hoursReachedBy([...handedBack, ...takenOver]).filter((hour) => !within(hour, window));
-    return [
-      ...(await markHours(sql, gatewayKey, unique([...neighbours, ...laterHours]))),
-      ...(await owe(sql, gatewayKey, [{ type: "judge", from: window.from, connectionIds: earlierConnectionIds }])),
-    ];
+    const moments = [...refold, ...affectedNeighbours(window, former, current, neighbours).map(({ from }) => from)];
+    await discharge(sql, window.marks);
+    return owe<OutboxEvent>(sql, gatewayKey, [
+      { type: "counted", slices: window.slices.map(({ from, to }) => ({ from, to })) },
+      ...unique(moments).map((at) => ({ type: "refold" as const, at })),
+      ...judge,
+    ]);
   });
 }

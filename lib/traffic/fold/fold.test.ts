@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pool, query } from "@/lib/base/sql";
 import { HOUR, MINUTE, SECOND, within } from "@/lib/base/time";
-import { unsupportedVersion } from "@/lib/simulator/script";
+import { unsupportedVersion } from "@/lib/protocol/methods";
 import {
   jsonLines,
   LEGACY,
@@ -72,6 +72,8 @@ const callsOf = (bursts) =>
     })),
   );
 
+const sizesToTry = fc.record({ slice: fc.constantFrom(1, 2, 5, 10_000), batch: fc.constantFrom(1, 20, 10_000) });
+
 const storedRequests = (gateway) =>
   query(
     pool(),
@@ -87,9 +89,9 @@ test("any order, batching and repetition of records gives what a naive model giv
       fc.array(burst, { minLength: 3, maxLength: 22, size: "max" }),
       delivery,
       lists,
-      fc.constantFrom(1, 10_000),
+      sizesToTry,
       fc.nat(26 * HOUR),
-      async (bursts, places, served, budget, cut) => {
+      async (bursts, places, served, sizes, cut) => {
         const calls = callsOf(bursts);
         const records = calls.flatMap((call) => recordsOf([call], call.sources));
         const gateway = await newGateway(served);
@@ -98,7 +100,7 @@ test("any order, batching and repetition of records gives what a naive model giv
             jsonLines(records.filter((_, i) => places[i % places.length].includes(batch))),
           );
           await appendSightings(gateway.key, requests);
-          await catchUp(gateway.key, budget);
+          await catchUp(gateway.key, sizes);
         }
 
         const model = naiveTraffic(calls, served);

@@ -1,30 +1,31 @@
 import { chunks, groupBy, unique } from "@/lib/base/collections";
-import { owe } from "@/lib/base/outbox";
+import { type OutboxEvent, owe } from "@/lib/base/outbox";
 import { settings } from "@/lib/base/settings";
 import { inTransaction, type Sql } from "@/lib/base/sql";
-import { DAY, floorTo, HOUR, hourOf, SECOND } from "@/lib/base/time";
+import { type Range, SECOND, within } from "@/lib/base/time";
 import { clientsWithExpectation } from "@/lib/clients/read.sql";
 import { firstIdAt } from "../connections/connection";
 import { type Circumstances, type Finding, judge } from "../connections/findings";
+import { findingsBetweenIds, findingsOfConnections, replaceFindings } from "../connections/findings.sql";
 import {
-  findingsBetweenIds,
-  findingsOfConnections,
-  findingsOpenedIn,
-  replaceFindings,
-} from "../connections/findings.sql";
-import { connectionsById, connectionsFrom, type WholeConnection } from "../connections/segments.sql";
+  connectionIdsOfClients,
+  lastSegments,
+  lastSegmentsBetween,
+  type StoredSegment,
+} from "../connections/segments.sql";
 import { servedHistoryOf } from "../connections/served.sql";
 import { WorkHistory } from "../connections/work-history";
-import { countFindings } from "../rollups/dimensions";
+import { difference } from "../difference";
+import { stretchesOf } from "../gaps";
+import { recountFindings } from "../rollups/findings";
 import { buildsFirstSeen, firstWorkOf } from "../rollups/first-use.sql";
-import { writeRollups } from "../rollups/write";
-import { difference } from "./difference";
+import { LATEST_TIME } from "../sighting";
 
 const PAGE = 10_000;
 
 type History = Pick<Circumstances, "workOf" | "buildFirstSeenAt">;
 
-async function historyOf(sql: Sql, gatewayKey: number, connections: WholeConnection[]): Promise<History> {
+async function historyOf(sql: Sql, gatewayKey: number, connections: StoredSegment[]): Promise<History> {
   const builds = await buildsFirstSeen(sql, gatewayKey, unique(connections.map(({ clientId }) => clientId)));
   const firstSeen = new Map(builds.map(({ clientId, build, at }) => [`${clientId} ${build}`, at]));
   const buildFirstSeenAt: History["buildFirstSeenAt"] = (clientId, build) => firstSeen.get(`${clientId} ${build}`);
@@ -42,27 +43,43 @@ async function historyOf(sql: Sql, gatewayKey: number, connections: WholeConnect
   return { buildFirstSeenAt, workOf: (clientId, caller) => histories.get(`${clientId} ${caller}`) };
 }
 
-async function recount(sql: Sql, gatewayKey: number, changed: Finding[]): Promise<void> {
-  const hours = unique(changed.map(({ openedAt }) => hourOf(openedAt)));
-  for (const ofDay of groupBy(hours, (hour) => floorTo(hour, DAY)).values()) {
-    const range = { from: Math.min(...ofDay), to: Math.max(...ofDay) + HOUR };
-    const byHour = groupBy(await findingsOpenedIn(sql, gatewayKey, range), ({ openedAt }) => hourOf(openedAt));
-    const buckets = [...byHour].map(([start, findings]) => ({
-      dimension: "finding" as const,
-      start,
-      cells: countFindings(findings),
-    }));
-    await writeRollups(sql, gatewayKey, ["finding"], range, buckets);
+type Judgement = Extract<OutboxEvent, { type: "judge" }>;
+
+const idsOpenedIn = ({ from = 0, to = LATEST_TIME }: Partial<Range>): Range => ({
+  from: firstIdAt(from),
+  to: firstIdAt(to),
+});
+
+/** The connections that the events ask for: ranges of ids, and single ones outside those. */
+async function connectionsAskedFor(
+  sql: Sql,
+  gatewayKey: number,
+  events: Judgement[],
+): Promise<{ ranges: Range[]; ids: number[] }> {
+  const ofAll = events.filter(({ from, clientId }) => from !== undefined && clientId === undefined);
+  const ranges = stretchesOf(ofAll.map(idsOpenedIn), 0);
+  let ids = events.flatMap(({ connectionIds }) => connectionIds ?? []);
+
+  const ofClients = events.filter(({ clientId }) => clientId !== undefined);
+  const clientIds = unique(ofClients.flatMap(({ clientId }) => clientId ?? []));
+  for (const stretch of stretchesOf(ofClients.map(idsOpenedIn), 0)) {
+    const inside = ranges.filter(({ to }) => to > stretch.from);
+    const rest = { ...stretch, from: inside[0] && inside[0].from <= stretch.from ? inside[0].to : stretch.from };
+    ids = ids.concat(await connectionIdsOfClients(sql, gatewayKey, clientIds, rest));
   }
+  return { ranges, ids: unique(ids).filter((id) => !ranges.some((range) => within(id, range))) };
 }
 
-/** Judges the connections opened from `from` on, and the listed older ones. It reads no request. */
+const contentOf = (finding: Finding): string => JSON.stringify(Object.entries(finding).sort());
+
+/** Judges connections afresh. It reads no request. */
 export async function judgeConnections(
   sql: Sql,
   gatewayKey: number,
-  from: number | undefined,
-  olderIds: number[],
+  events: Judgement[],
+  frozenBefore: number,
 ): Promise<void> {
+  if (events.length === 0) return;
   const grace = settings().ERAWATCH_LATE_RECORD_SECONDS * SECOND;
   const expectations = new Map((await clientsWithExpectation(sql)).map((client) => [client.id, client]));
   const common = {
@@ -71,19 +88,27 @@ export async function judgeConnections(
     completeUntil: Date.now() - grace,
   };
 
-  async function judgePage(connections: WholeConnection[], stored: Finding[]): Promise<void> {
+  async function judgePage(connections: StoredSegment[], stored: Finding[]): Promise<void> {
     if (connections.length === 0 && stored.length === 0) return;
     const circumstances = { ...common, ...(await historyOf(sql, gatewayKey, connections)) };
-    const judged = connections.map((whole) => ({ ...whole, ...judge(whole, circumstances) }));
+    const judged = connections.map((each) => ({ connection: each.connection, ...judge(each, circumstances) }));
+    const kept = new Set(connections.map(({ connection }) => connection.id));
     const { stale, fresh } = difference(
-      stored,
+      // A finding outlives a connection that is past retention.
+      stored.filter(({ openedAt, connectionId }) => openedAt >= frozenBefore || kept.has(connectionId)),
       judged.flatMap(({ findings }) => findings),
+      contentOf,
     );
     const waiting = judged.filter(({ undecidedSince }) => undecidedSince !== undefined);
+    if (stale.length + fresh.length + waiting.length === 0) return;
 
     await inTransaction(sql, async () => {
       if (stale.length + fresh.length > 0) await replaceFindings(sql, gatewayKey, stale, fresh);
-      await recount(sql, gatewayKey, [...stale, ...fresh]);
+      await recountFindings(
+        sql,
+        gatewayKey,
+        stale.concat(fresh).map(({ openedAt }) => openedAt),
+      );
       if (waiting.length === 0) return;
       const soonest = waiting.reduce(
         (time, { undecidedSince = time }) => Math.min(time, undecidedSince),
@@ -94,16 +119,14 @@ export async function judgeConnections(
     });
   }
 
-  const start = from === undefined ? Number.MAX_SAFE_INTEGER : firstIdAt(from);
-  for (const ids of chunks(
-    olderIds.filter((id) => id < start),
-    PAGE,
-  )) {
-    await judgePage(await connectionsById(sql, gatewayKey, ids), await findingsOfConnections(sql, gatewayKey, ids));
-  }
-  for (let firstId = start; firstId < Number.MAX_SAFE_INTEGER; ) {
-    const { connections, lastId } = await connectionsFrom(sql, gatewayKey, firstId, PAGE);
-    await judgePage(connections, await findingsBetweenIds(sql, gatewayKey, firstId, lastId));
-    firstId = lastId + 1;
+  const { ranges, ids } = await connectionsAskedFor(sql, gatewayKey, events);
+  for (const page of chunks(ids, PAGE))
+    await judgePage(await lastSegments(sql, gatewayKey, page), await findingsOfConnections(sql, gatewayKey, page));
+  for (const { from, to } of ranges) {
+    for (let firstId = from; firstId < to; ) {
+      const { segments, nextId } = await lastSegmentsBetween(sql, gatewayKey, { from: firstId, to }, PAGE);
+      await judgePage(segments, await findingsBetweenIds(sql, gatewayKey, firstId, nextId - 1));
+      firstId = nextId;
+    }
   }
 }

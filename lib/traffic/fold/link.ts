@@ -1,38 +1,75 @@
+import { unique } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
-import { HOUR } from "@/lib/base/time";
-import type { Segment } from "../connections/connection";
-import { type LinkedHour, Linker } from "../connections/linker";
-import { latestInLanes, segmentsIn } from "../connections/segments.sql";
-import type { Sighting } from "../sighting";
+import type { Range } from "@/lib/base/time";
+import { type Answer, DISPUTE_LASTS } from "../connections/answers";
+import { answersBefore } from "../connections/answers.sql";
+import { type Connection, firstIdAt, NEGOTIATION_LASTS, type Segment } from "../connections/connection";
+import { isModernCall, type LinkedSlice, Linker, REPLICAS_WITHIN } from "../connections/linker";
+import { awaitingReplicas, lastSegments, latestInLanes } from "../connections/segments.sql";
+import { keyOf, type Sighting } from "../sighting";
+
+type Unlinked = Range & { requests: Sighting[] };
+
+function keysOfModernCalls(slices: Unlinked[], before: number): string[] {
+  const keys = new Set<string>();
+  for (const request of slices.flatMap(({ from, requests }) => (from < before ? requests : []))) {
+    const key = keyOf(request.sender);
+    if (key !== undefined && isModernCall(request)) keys.add(key);
+  }
+  return [...keys];
+}
 
 /**
- * Links hours from `from` on. It starts from the connections of the hour before, and looks further back only in
- * the lanes that turn out to need it, all at once rather than with a query per request.
+ * Links a window's slices. It starts with no earlier connection, and looks back in the lanes that turn out to need
+ * it, all at once rather than with a query per request.
  */
-export async function linkHours(
+export async function linkSlices(
   sql: Sql,
   gatewayKey: number,
-  from: number,
-  hours: [number, Sighting[]][],
-): Promise<LinkedHour[]> {
-  const lastHour = await segmentsIn(sql, gatewayKey, { from: from - HOUR, to: from });
-  const earlier = new Map<number, Segment>(lastHour.map((segment) => [segment.connection.id, segment]));
-  const searched = new Set<string>();
+  { from }: Range,
+  slices: Unlinked[],
+  handshakes: Answer[],
+): Promise<LinkedSlice[]> {
+  const disputable = unique(handshakes.filter(({ at }) => at < from + DISPUTE_LASTS).map(({ key }) => key));
+  const answers = await answersBefore(sql, gatewayKey, disputable, from);
+  const replicaKeys = keysOfModernCalls(slices, from + REPLICAS_WITHIN);
+  const awaiting = await awaitingReplicas(sql, gatewayKey, replicaKeys, { from: from - REPLICAS_WITHIN, to: from });
+  const earlier = new Map<number, Segment>(awaiting.map((segment) => [segment.connection.id, segment]));
+  const searchedFrom = new Map<string, number>();
+  const completeFrom = (lane: string): number => searchedFrom.get(lane) ?? firstIdAt(from);
 
   for (;;) {
-    const linker = new Linker(from, [...earlier.values()]);
-    const linked = hours.map(([hour, requests]) => linker.link(hour, requests));
+    const linker = new Linker({ segments: [...earlier.values()], completeFrom, answers });
+    const linked = slices.map((slice) => linker.link(slice.from, slice.requests));
 
-    const lanes = [...linker.uncertainLanes].filter(([key]) => !searched.has(key));
-    for (const [key] of lanes) searched.add(key);
-    const found = await latestInLanes(
-      sql,
-      gatewayKey,
-      lanes.map(([, lane]) => lane),
-      from - HOUR,
-    );
-    const unknown = found.filter(({ connection }) => !earlier.has(connection.id));
-    if (unknown.length === 0) return linked;
-    for (const segment of unknown) earlier.set(segment.connection.id, segment);
+    const known = earlier.size;
+    const lanes = [...linker.uncertainLanes].map(([key, lane]) => ({ ...lane, key, below: completeFrom(key) }));
+    // A caller is only the last resort, and may have a great many connections to go through.
+    for (const byCaller of [false, true]) {
+      if (earlier.size > known) break;
+      const wanted = lanes.filter(({ by }) => (by === "caller") === byCaller);
+      const found = await latestInLanes(sql, gatewayKey, wanted, from);
+      for (const { key } of wanted) searchedFrom.set(key, found.get(key)?.connection.id ?? 0);
+      for (const segment of found.values()) earlier.set(segment.connection.id, segment);
+    }
+    const isCertain = lanes.every(({ key }) => completeFrom(key) === 0);
+    if (earlier.size === known && isCertain) return linked;
   }
+}
+
+/** The connections whose negotiation goes on after the window, as it left them. */
+export async function settledLater(
+  sql: Sql,
+  gatewayKey: number,
+  { to }: Range,
+  linked: LinkedSlice[],
+): Promise<Map<number, Connection>> {
+  const ids = new Set<number>();
+  for (const { links } of linked)
+    for (const connection of links)
+      if (connection && connection.openedAt + NEGOTIATION_LASTS >= to) ids.add(connection.id);
+  const later = (await lastSegments(sql, gatewayKey, [...ids], to + NEGOTIATION_LASTS)).filter(
+    ({ slice }) => slice >= to,
+  );
+  return new Map(later.map(({ connection }) => [connection.id, connection]));
 }

@@ -1,65 +1,73 @@
-import { compareText, groupBy } from "@/lib/base/collections";
-import { floorTo, HOUR, type Range, SECOND, within } from "@/lib/base/time";
-import { THROWAWAY_NAME } from "@/lib/protocol/client-names";
-import { DISCOVER, INITIALIZE, INITIALIZED } from "@/lib/protocol/methods";
-import type { StoredBlock } from "../blocks/blocks.sql";
-import { isAccepted } from "../outcome";
+import { chunks, groupBy } from "@/lib/base/collections";
+import type { Sql } from "@/lib/base/sql";
+import { HOUR } from "@/lib/base/time";
+import { type BlockHead, foldedBlocksIn, readSightings } from "../blocks/blocks.sql";
+import { stretchesOf } from "../gaps";
 import { mergeSightings, type Sighting } from "../sighting";
+import { blocksHolding } from "./known-ids";
 
-export interface Merged {
-  /** Each hour's requests in order, the hours next to the window included. */
-  hours: Map<number, Sighting[]>;
-  /** Requests of the hour before the window, to which records in the window add something. */
-  handedBack: Sighting[];
-  /** Records in the hour after the window that belong to requests inside it. */
-  takenOver: Sighting[];
+/** Records with one id are one request if they lie no further apart than this. */
+const JOIN_WITHIN = HOUR;
+const BLOCKS_AT_ONCE = 4;
+
+/** A request to store, or a stored one to remove. A change to a request is one of each. */
+export interface Edit {
+  time: number;
+  request: Sighting;
+  removes: boolean;
 }
 
-function tieRank({ facts, sender }: Sighting): number {
-  const phase = facts.method === DISCOVER ? 0 : facts.method === INITIALIZE ? 1 : facts.method === INITIALIZED ? 2 : 3;
-  // A refusal precedes its retry, and a throwaway connection the real one.
-  return phase * 4 + (sender.name === THROWAWAY_NAME ? 0 : 2) + (isAccepted(facts) ? 1 : 0);
+async function storedWithIds(sql: Sql, gatewayKey: number, records: Sighting[]): Promise<Set<Sighting>> {
+  const ids = new Set(records.map(({ requestId }) => requestId));
+  const reaches = records.map(({ time }) => ({ from: time - JOIN_WITHIN, to: time + JOIN_WITHIN + 1 }));
+  let nearby: BlockHead[] = [];
+  // No block is longer than an hour, so none is in two stretches.
+  for (const stretch of stretchesOf(reaches, HOUR))
+    nearby = nearby.concat(await foldedBlocksIn(sql, gatewayKey, stretch));
+
+  const stored = new Set<Sighting>();
+  for (const blocks of chunks(await blocksHolding(sql, nearby, [...ids]), BLOCKS_AT_ONCE)) {
+    for (const request of await readSightings(sql, blocks)) if (ids.has(request.requestId)) stored.add(request);
+  }
+  return stored;
 }
 
-/** By time; but where a clock has whole seconds, the protocol's own order decides within the second. */
-export function inOrder(requests: Sighting[]): Sighting[] {
-  const coarseSeconds = new Set(requests.filter(({ coarse }) => coarse).map(({ time }) => floorTo(time, SECOND)));
-  const clock = (time: number): number => (coarseSeconds.has(floorTo(time, SECOND)) ? floorTo(time, SECOND) : time);
-  return requests
-    .map((request) => ({ request, at: coarseSeconds.size > 0 ? clock(request.time) : request.time }))
-    .sort(
-      (a, b) =>
-        a.at - b.at ||
-        tieRank(a.request) - tieRank(b.request) ||
-        a.request.time - b.request.time ||
-        compareText(a.request.requestId, b.request.requestId),
-    )
-    .map(({ request }) => request);
+function* requestsAmong(sameId: Sighting[]): Generator<Sighting[]> {
+  let parts: Sighting[] = [];
+  for (const sighting of sameId.sort((a, b) => a.time - b.time)) {
+    if (sighting.time - (parts[0] ?? sighting).time > JOIN_WITHIN) {
+      yield parts;
+      parts = [];
+    }
+    parts.push(sighting);
+  }
+  yield parts;
 }
 
-/** Merges by request id. A request belongs to the hour of its earliest record, and takes records from the next hour too. */
-export function mergeBlocks(blocks: StoredBlock[], window: Range): Merged {
-  const byHour = new Map<number, Map<string, Sighting>>();
-  const handedBack = new Map<string, Sighting>();
-  const takenOver: Sighting[] = [];
-
-  for (const [hour, ofHour] of groupBy(blocks, (block) => block.hour)) {
-    const previous = byHour.get(hour - HOUR);
-    const own = new Map<string, Sighting>();
-    byHour.set(hour, own);
-    for (const { sightings } of ofHour) {
-      for (const sighting of sightings) {
-        const { requestId } = sighting;
-        const home = previous?.has(requestId) ? previous : own;
-        const known = home.get(requestId);
-        const merged = known ? mergeSightings(known, sighting) : sighting;
-        home.set(requestId, merged);
-        if (home === own) continue;
-        if (hour === window.from && merged !== known) handedBack.set(requestId, merged);
-        if (!within(hour, window)) takenOver.push(sighting);
-      }
+/**
+ * What new records change in the stored requests, in order of time. A repeat changes nothing. A request that moves
+ * is stored in its earlier place before it leaves the later one, so a crash in between loses nothing.
+ */
+export async function editsFor(sql: Sql, gatewayKey: number, records: Sighting[]): Promise<Edit[]> {
+  const stored = await storedWithIds(sql, gatewayKey, records);
+  const edits: Edit[] = [];
+  for (const sameId of groupBy([...stored, ...records], ({ requestId }) => requestId).values()) {
+    for (const parts of sameId.length === 1 ? [sameId] : requestsAmong(sameId)) {
+      const known = parts.filter((part) => stored.has(part));
+      const merged = parts.reduce(mergeSightings, known[0] ?? (parts[0] as Sighting));
+      if (merged !== known[0]) edits.push({ time: merged.time, request: merged, removes: false });
+      for (const request of known) if (request !== merged) edits.push({ time: request.time, request, removes: true });
     }
   }
-  const hours = new Map([...byHour].map(([hour, requests]) => [hour, inOrder([...requests.values()])]));
-  return { hours, handedBack: [...handedBack.values()], takenOver };
+  return edits.sort((a, b) => a.time - b.time);
+}
+
+export function applyEdits(stored: Sighting[], edits: Edit[]): Sighting[] {
+  const removed = groupBy(
+    edits.filter(({ removes }) => removes),
+    ({ request }) => request.requestId,
+  );
+  return stored
+    .filter(({ requestId, time }) => !removed.get(requestId)?.some((edit) => edit.time === time))
+    .concat(edits.filter(({ removes }) => !removes).map(({ request }) => request));
 }

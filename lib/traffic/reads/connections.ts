@@ -6,7 +6,8 @@ import { iso } from "@/lib/base/time";
 import { DISCOVER, opensConnection } from "@/lib/protocol/methods";
 import { negotiatedBy, type Step } from "../connections/connection";
 import { findingsOfConnections, latestFindings } from "../connections/findings.sql";
-import { connectionIdsOfClient, connectionsById, type WholeConnection } from "../connections/segments.sql";
+import { connectionIdsOfClient } from "../connections/hours.sql";
+import { connectionsById, type WholeConnection } from "../connections/segments.sql";
 import type { ConnectionRow, listConnections } from "../schemas";
 import { scopeOf } from "./scope";
 

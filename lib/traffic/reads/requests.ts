@@ -1,15 +1,16 @@
 import { unique } from "@/lib/base/collections";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { pool } from "@/lib/base/sql";
-import { DAY, floorTo, HOUR, hourOf, type Range, within } from "@/lib/base/time";
+import { ceilTo, DAY, floorTo, type Range, SECOND, within } from "@/lib/base/time";
 import { findGateway } from "@/lib/gateways/find";
 import { CALL_TOOL } from "@/lib/protocol/methods";
-import { readFolded } from "../blocks/blocks.sql";
+import { blocksWithId, extentOf, type Folded, readFolded, readFoldedBlocks } from "../blocks/blocks.sql";
+import { connectionsById } from "../connections/segments.sql";
+import { frozenBefore } from "../retention/horizon.sql";
 import type { Outcome } from "../rollups/dimensions";
-import { readCells } from "../rollups/read";
-import type { Cell } from "../rollups/tally";
+import { readBuckets, type Span } from "../rollups/rollups.sql";
 import type { getTrace, listRequests } from "../schemas";
-import { EARLIEST_TIME, LATEST_TIME } from "../sighting";
+import { finerThan } from "../slices/tiling";
 import { type Counted, countedInOrder, toRows } from "./request-rows";
 import { inScope, type Scope, scopeOf } from "./scope";
 
@@ -33,45 +34,70 @@ function matches(scope: Scope, query: Query, { sighting: { time, facts }, attrib
   );
 }
 
-/** The hours in which the rollups show a match, newest first, so that no other hour's requests are read. */
-async function* hoursWithMatches(
+/** The slices in which the rollups show a match, newest first, so that no other slice's requests are read. */
+async function* slicesWithMatches(
   scope: Scope,
   query: Query,
-  until: number,
+  span: Span,
+  parent?: Range & { clientIds: number[] },
 ): AsyncGenerator<Range & { clientIds: number[] }> {
-  const cellsIn = async (range: Range, step: number): Promise<Cell<Outcome>[]> => {
-    const cells = (await readCells(scope.gatewayKey, [scope.dimension], range, step))[scope.dimension];
-    return inScope(scope, cells).filter(
-      ({ kind, first, last }) => hasOutcome(query, kind) && last >= scope.range.from && first < until,
+  const buckets = await readBuckets(pool(), scope.gatewayKey, [scope.dimension], [span]);
+  if (parent && buckets.length === 0) return yield parent;
+  for (const { from, to, cells } of buckets.sort((a, b) => b.from - a.from)) {
+    const matching = inScope(scope, cells).filter(
+      ({ kind, first, last }) => hasOutcome(query, kind) && last >= scope.range.from && first < scope.range.to,
     );
-  };
-  const newestFirst = (cells: Cell<Outcome>[], step: number): number[] =>
-    unique(cells.map(({ first }) => floorTo(first, step))).sort((a, b) => b - a);
-
-  const days = await cellsIn({ from: floorTo(scope.range.from, DAY), to: floorTo(until, DAY) + DAY }, DAY);
-  for (const day of newestFirst(days, DAY)) {
-    const cells = await cellsIn({ from: day, to: day + DAY }, HOUR);
-    for (const hour of newestFirst(cells, HOUR)) {
-      const clientIds = unique(cells.filter(({ first }) => hourOf(first) === hour).map(({ clientId }) => clientId));
-      yield { from: hour, to: hour + HOUR, clientIds };
-    }
+    if (matching.length === 0) continue;
+    const node = { from, to, clientIds: unique(matching.map(({ clientId }) => clientId)) };
+    const grain = finerThan(span.grain);
+    if (grain === undefined) yield node;
+    else yield* slicesWithMatches(scope, query, { from, to, grain }, node);
   }
+}
+
+/** The part of the scope that can still hold a match: not past retention, the cursor, or the connection's life. */
+async function rangeToSearch({ gatewayKey, range }: Scope, { cursor, connection }: Query): Promise<Range> {
+  let from = Math.max(range.from, await frozenBefore(pool(), gatewayKey));
+  let to = cursor === undefined ? range.to : Math.min(range.to, floorTo(Number.parseInt(cursor, 10), SECOND) + SECOND);
+  if (connection !== undefined) {
+    const [whole] = await connectionsById(pool(), gatewayKey, [connection]);
+    from = whole ? Math.max(from, floorTo(whole.connection.openedAt, SECOND)) : to;
+    to = whole ? Math.min(to, whole.activity.lastAt + 1) : to;
+  }
+  return { from, to };
 }
 
 /** By request id or trace id, over all time, oldest first. */
 async function findById(gatewayId: string, id: string): Promise<Counted[]> {
   const { key } = await findGateway(gatewayId);
-  const candidates = await readFolded(pool(), key, { from: EARLIEST_TIME, to: LATEST_TIME, id });
-  const lowerCase = id.toLowerCase();
-  return countedInOrder(
-    candidates,
-    ({ sighting }) => [id, lowerCase].includes(sighting.requestId) || sighting.traceId === lowerCase,
-  );
+  const spellings = unique([id, id.toLowerCase()]);
+  const blocks = (await Promise.all(spellings.map((each) => blocksWithId(pool(), key, each)))).flat();
+  const hasId = ({ sighting: { requestId, traceId } }: Folded): boolean =>
+    spellings.includes(requestId) || (traceId !== null && spellings.includes(traceId));
+  let found: Folded[] = [];
+  for (const block of new Map(blocks.map((each) => [each.id, each])).values())
+    found = found.concat((await readFoldedBlocks(pool(), [block])).filter(hasId));
+  return countedInOrder(found, () => true);
+}
+
+async function* newestMatches(scope: Scope, query: Query): AsyncGenerator<Counted[]> {
+  const range = await rangeToSearch(scope, query);
+  const narrowed = { ...scope, range };
+  const extent = await extentOf(pool(), scope.gatewayKey);
+  const first = Math.max(range.from, extent?.first ?? range.to);
+  // A few days at first, where the matches usually are.
+  let to = ceilTo(Math.min(range.to, (extent?.last ?? 0) + SECOND), DAY);
+  for (let days = 1; to > first && range.from < range.to; to -= days * DAY, days = Math.min(days * 4, 64)) {
+    const span = { from: Math.max(to - days * DAY, floorTo(first, DAY)), to, grain: DAY };
+    for await (const slice of slicesWithMatches(narrowed, query, span)) {
+      const requests = await readFolded(pool(), scope.gatewayKey, slice);
+      yield countedInOrder(requests, (request) => matches(narrowed, query, request)).reverse();
+    }
+  }
 }
 
 export async function findRequests(gatewayId: string, query: Query): Promise<Reply<typeof listRequests>> {
   const { id, cursor, limit } = query;
-  const cursorTime = cursor === undefined ? undefined : Number.parseInt(cursor, 10);
   const cursorOf = ({ sighting }: Counted): string => `${sighting.time}_${sighting.requestId}`;
   const pastCursor = (newestFirst: Counted[]): Counted[] =>
     newestFirst.slice(newestFirst.findIndex((request) => cursorOf(request) === cursor) + 1);
@@ -80,11 +106,8 @@ export async function findRequests(gatewayId: string, query: Query): Promise<Rep
   if (id !== undefined) {
     found = pastCursor((await findById(gatewayId, id)).reverse());
   } else {
-    const scope = await scopeOf(gatewayId, query);
-    const until = Math.min(scope.range.to, cursorTime === undefined ? LATEST_TIME : hourOf(cursorTime) + HOUR);
-    for await (const hour of hoursWithMatches(scope, query, until)) {
-      const requests = await readFolded(pool(), scope.gatewayKey, hour);
-      found = found.concat(pastCursor(countedInOrder(requests, (request) => matches(scope, query, request)).reverse()));
+    for await (const requests of newestMatches(await scopeOf(gatewayId, query), query)) {
+      found = found.concat(pastCursor(requests));
       if (found.length > limit) break;
     }
   }

@@ -1,17 +1,12 @@
 import { getOrCreate } from "@/lib/base/collections";
-import { isDated } from "@/lib/protocol/versions";
 import type { Folded } from "../blocks/blocks.sql";
 import type { Finding } from "../connections/findings";
 import { authFailureOf } from "../outcome";
 import { isProbe } from "../probes";
 import { shows } from "../source-kinds";
-import { type Attribution, BLOCKING_FAULTS, OTHERS } from "../vocabulary";
-import { type Cell, keepCommonest, Tally } from "./tally";
-
-/** Caps on distinct names in one hour. */
-const MAX_NAMES = 2000;
-const MAX_UNDATED_VERSIONS = 10;
-const MAX_VERSIONS = 30;
+import { type Attribution, BLOCKING_FAULTS } from "../vocabulary";
+import { capped } from "./caps";
+import { type Cell, Tally } from "./tally";
 
 export interface Outcome extends Pick<Attribution, "version" | "role" | "fault" | "recovered"> {
   /** No source of the request shows error codes; none shows error messages. */
@@ -46,32 +41,8 @@ export function splitUsage(value: string): { caller: string; build: string } {
   return { caller, build };
 }
 
-function capVersions(requests: Folded[]): (version: string) => string {
-  const versions = requests.map(({ attribution }) => attribution?.version);
-  const capUndated = keepCommonest(
-    versions.filter((version) => !isDated(version)),
-    MAX_UNDATED_VERSIONS,
-    OTHERS,
-  );
-  const capDated = keepCommonest(versions.filter(isDated), MAX_VERSIONS, OTHERS);
-  return (version) => capDated(capUndated(version));
-}
-
-/** Counts requests of one hour, or of part of one. */
+/** Counts the requests of a slice, or of part of one. */
 export function countRequests(requests: Folded[]): Cells {
-  const cap = (nameOf: (request: Folded) => string | undefined): ((name: string) => string) =>
-    keepCommonest(requests.map(nameOf), MAX_NAMES, OTHERS);
-  const capBuild = cap(({ attribution }) => attribution?.build);
-  const capMethod = cap(({ sighting }) => sighting.facts.method);
-  const capTool = cap(({ sighting }) => sighting.facts.tool);
-  const capUserAgent = cap(({ sighting }) => sighting.sender.userAgent);
-  const capFeature = keepCommonest(
-    requests.flatMap(({ sighting }) => sighting.sender.features ?? []),
-    MAX_NAMES,
-    OTHERS,
-  );
-  const capVersion = capVersions(requests);
-
   const [build, method, tool] = [new Tally<Outcome>(), new Tally<Outcome>(), new Tally<Outcome>()];
   const usage = new Tally<Kinds["usage"]>();
   const auth = new Tally<Kinds["auth"]>();
@@ -94,8 +65,7 @@ export function countRequests(requests: Folded[]): Cells {
       );
     if (!attribution) continue;
 
-    const { clientId, basis, role, fault, recovered } = attribution;
-    const version = capVersion(attribution.version);
+    const { clientId, version, basis, role, fault, recovered } = attribution;
     const [outcome, use] = getOrCreate(kinds, `${version}\n${basis}${role}${fault}${recovered}${facts.sources}`, () => [
       {
         version,
@@ -107,35 +77,36 @@ export function countRequests(requests: Folded[]): Cells {
       },
       { version, basis, role, refused: (fault && BLOCKING_FAULTS.includes(fault) && !recovered) || undefined },
     ]);
-    const buildName = capBuild(attribution.build ?? "");
+    const buildName = attribution.build ?? "";
     build.add(clientId, buildName, outcome, time);
-    method.add(clientId, capMethod(facts.method ?? facts.verb ?? ""), outcome, time);
-    if (facts.tool !== undefined) tool.add(clientId, capTool(facts.tool), outcome, time);
+    method.add(clientId, facts.method ?? facts.verb ?? "", outcome, time);
+    if (facts.tool !== undefined) tool.add(clientId, facts.tool, outcome, time);
     usage.add(clientId, `${attribution.caller ?? ""}\n${buildName}`, use, time);
     if (fault === "unauthorised") auth.add(clientId, sender.issuer ?? "", authFailureOf(facts) ?? "", time);
-    for (const feature of sender.features ?? []) trait.add(clientId, capFeature(feature), "feature", time);
+    for (const feature of sender.features ?? []) trait.add(clientId, feature, "feature", time);
     if (sender.wrapper !== undefined) trait.add(clientId, sender.wrapper, "wrapper", time);
-    if (sender.userAgent !== undefined) trait.add(clientId, capUserAgent(sender.userAgent), "userAgent", time);
+    if (sender.userAgent !== undefined) trait.add(clientId, sender.userAgent, "userAgent", time);
   }
   return {
-    build: build.cells,
-    method: method.cells,
-    tool: tool.cells,
-    usage: usage.cells,
-    auth: auth.cells,
-    trait: trait.cells,
+    build: capped("build", build.cells),
+    method: capped("method", method.cells),
+    tool: capped("tool", tool.cells),
+    usage: capped("usage", usage.cells),
+    auth: capped("auth", auth.cells),
+    trait: capped("trait", trait.cells),
     source: source.cells,
   };
 }
 
 export function countFindings(findings: Finding[]): Cell<Kinds["finding"]>[] {
   const tally = new Tally<Kinds["finding"]>();
-  const capBuild = keepCommonest(
-    findings.map(({ build }) => build),
-    MAX_NAMES,
-    OTHERS,
-  );
+  const kinds = new Map<string, Kinds["finding"]>();
   for (const { clientId, build, kind, cause, openedAt } of findings)
-    tally.add(clientId, capBuild(build), { kind, cause }, openedAt);
-  return tally.cells;
+    tally.add(
+      clientId,
+      build,
+      getOrCreate(kinds, kind + cause, () => ({ kind, cause })),
+      openedAt,
+    );
+  return capped("finding", tally.cells);
 }

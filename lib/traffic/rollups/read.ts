@@ -1,27 +1,42 @@
 import { pool } from "@/lib/base/sql";
-import { ceilTo, DAY, floorTo, type Range, within } from "@/lib/base/time";
+import { ceilTo, DAY, floorTo, HOUR, type Range, within } from "@/lib/base/time";
 import { readFolded } from "../blocks/blocks.sql";
 import { findingsOpenedIn } from "../connections/findings.sql";
+import { frozenBefore } from "../retention/horizon.sql";
+import { sliceAt } from "../slices/slices.sql";
+import { GRAINS } from "../slices/tiling";
 import { countFindings, countRequests, type Dimension, type Kinds } from "./dimensions";
 import { readBuckets, type Span } from "./rollups.sql";
 import type { Cell } from "./tally";
-import { GRAINS } from "./write";
 
-/** Covers a range with the longest buckets that fit. What is left are the parts of an hour at its edges. */
-export function cover(range: Range, grains: readonly number[]): { spans: Span[]; edges: Range[] } {
+/** Covers a range with the longest buckets that fit. */
+function cover(range: Range, grains: readonly number[]): Span[] {
   const grain = grains.at(-1);
-  if (range.from >= range.to) return { spans: [], edges: [] };
-  if (grain === undefined) return { spans: [], edges: [range] };
-
+  if (range.from >= range.to || grain === undefined) return [];
   const finer = grains.slice(0, -1);
   const from = ceilTo(range.from, grain);
   const to = floorTo(range.to, grain);
   if (from > to) return cover(range, finer);
-  const [before, after] = [cover({ from: range.from, to: from }, finer), cover({ from: to, to: range.to }, finer)];
-  return {
-    spans: [...before.spans, ...(from < to ? [{ from, to, grain }] : []), ...after.spans],
-    edges: [...before.edges, ...after.edges],
-  };
+  const middle = from < to ? [{ from, to, grain }] : [];
+  return [...cover({ from: range.from, to: from }, finer), ...middle, ...cover({ from: to, to: range.to }, finer)];
+}
+
+/** Parts a range into whole slices and what is left at its edges. A frozen hour has no parts, and is taken whole. */
+async function alignToSlices(gatewayKey: number, range: Range): Promise<{ whole: Range; edges: Range[] }> {
+  if (range.from >= range.to || (range.from % HOUR === 0 && range.to % HOUR === 0)) return { whole: range, edges: [] };
+  const [horizon, first, last] = await Promise.all([
+    frozenBefore(pool(), gatewayKey),
+    sliceAt(pool(), gatewayKey, range.from),
+    sliceAt(pool(), gatewayKey, range.to),
+  ]);
+  const from = range.from < horizon || range.from === first.from ? first.from : first.to;
+  const to = range.to < horizon ? ceilTo(range.to, HOUR) : last.from;
+  if (from > to) return { whole: { from, to: from }, edges: [range] };
+  const edges = [
+    { from: range.from, to: from },
+    { from: to, to: range.to },
+  ];
+  return { whole: { from, to }, edges: edges.filter((edge) => edge.from < edge.to) };
 }
 
 export type CellsOf<Name extends Dimension> = { [Each in Name]: Cell<Kinds[Each]>[] };
@@ -45,9 +60,10 @@ export async function readCells<Name extends Dimension>(
   range: Range,
   step: number = DAY,
 ): Promise<CellsOf<Name>> {
-  const { spans, edges } = cover(
-    range,
-    GRAINS.filter((grain) => grain <= step),
+  const { whole, edges } = await alignToSlices(gatewayKey, range);
+  const spans = cover(
+    whole,
+    GRAINS.filter((grain) => grain <= Math.max(step, HOUR)),
   );
   const [buckets, ...counted] = await Promise.all([
     readBuckets(pool(), gatewayKey, dimensions, spans),

@@ -1,5 +1,6 @@
 import { query, type Sql } from "@/lib/base/sql";
-import { HOUR, iso, type Range } from "@/lib/base/time";
+import { iso, type Range, SECOND } from "@/lib/base/time";
+import { lengthOf } from "../slices/tiling";
 import type { Dimension, Kinds } from "./dimensions";
 import { type Cell, type Packed, pack, unpack } from "./tally";
 
@@ -8,11 +9,27 @@ export interface Span extends Range {
   grain: number;
 }
 
-export interface Bucket<Name extends Dimension = Dimension> {
+/** One dimension's counts for a node of the tree of time. */
+export interface Bucket<Name extends Dimension = Dimension> extends Range {
   dimension: Name;
-  start: number;
   cells: Cell<Kinds[Name]>[];
 }
+
+export const spanOfNode = (node: Range): Span => ({ from: node.from, to: node.to, grain: lengthOf(node) });
+
+const IN_SPANS = (columns: string): string =>
+  `SELECT r.* FROM unnest($3::int[], $4::timestamptz[], $5::timestamptz[]) span(seconds, first, after), LATERAL (
+     SELECT ${columns} FROM rollup
+     WHERE gateway_key = $1 AND dimension = ANY($2) AND seconds = span.seconds AND start >= span.first AND start < span.after
+     OFFSET 0) r`;
+
+const parametersOf = (gatewayKey: number, dimensions: Dimension[], spans: Span[]): unknown[] => [
+  gatewayKey,
+  dimensions,
+  spans.map(({ grain }) => grain / SECOND),
+  spans.map(({ from }) => iso(from)),
+  spans.map(({ to }) => iso(to)),
+];
 
 export async function readBuckets<Name extends Dimension>(
   sql: Sql,
@@ -20,41 +37,43 @@ export async function readBuckets<Name extends Dimension>(
   dimensions: Name[],
   spans: Span[],
 ): Promise<Bucket<Name>[]> {
-  const rows = await query<{ dimension: Name; start: number; cells: Packed<Kinds[Name]> }>(
+  if (spans.length === 0) return [];
+  const rows = await query<{ dimension: Name; start: number; seconds: number; cells: Packed<Kinds[Name]> }>(
     sql,
-    `SELECT r.* FROM unnest($3::smallint[], $4::timestamptz[], $5::timestamptz[]) span(hours, first, after), LATERAL (
-       SELECT dimension, start, cells FROM rollup
-       WHERE gateway_key = $1 AND dimension = ANY($2) AND hours = span.hours AND start >= span.first AND start < span.after
-       OFFSET 0) r`,
-    [
-      gatewayKey,
-      dimensions,
-      spans.map(({ grain }) => grain / HOUR),
-      spans.map(({ from }) => iso(from)),
-      spans.map(({ to }) => iso(to)),
-    ],
+    IN_SPANS("dimension, start, seconds, cells"),
+    parametersOf(gatewayKey, dimensions, spans),
   );
-  return rows.map(({ dimension, start, cells }) => ({ dimension, start, cells: unpack(cells, start) }));
+  return rows.map(({ dimension, start, seconds, cells }) => ({
+    dimension,
+    from: start,
+    to: start + seconds * SECOND,
+    cells: unpack(cells, start),
+  }));
 }
 
 export async function replaceBuckets(
   sql: Sql,
   gatewayKey: number,
   dimensions: Dimension[],
-  span: Span,
+  spans: Span[],
   buckets: Bucket[],
 ): Promise<void> {
-  const hours = span.grain / HOUR;
   await sql.query(
-    "DELETE FROM rollup WHERE gateway_key = $1 AND dimension = ANY($2) AND hours = $3 AND start >= $4 AND start < $5",
-    [gatewayKey, dimensions, hours, iso(span.from), iso(span.to)],
+    `DELETE FROM rollup WHERE ctid = ANY(ARRAY(${IN_SPANS("ctid")}))`,
+    parametersOf(gatewayKey, dimensions, spans),
   );
-  const rows = buckets
-    .filter(({ cells }) => cells.length > 0)
-    .map(({ dimension, start, cells }) => ({ dimension, start: iso(start), cells: pack(cells, start) }));
+  const rows = buckets.filter(({ cells }) => cells.length > 0);
+  if (rows.length === 0) return;
+  // As lines of one text, which the database only has to split, where it would parse nested JSON three times over.
   await sql.query(
-    `INSERT INTO rollup (gateway_key, hours, dimension, start, cells)
-     SELECT $1, $2, * FROM json_to_recordset($3) row(dimension text, start timestamptz, cells json)`,
-    [gatewayKey, hours, JSON.stringify(rows)],
+    `INSERT INTO rollup (gateway_key, dimension, seconds, start, cells)
+     SELECT $1, * FROM unnest($2::text[], $3::int[], $4::timestamptz[], string_to_array($5, E'\\n')::json[])`,
+    [
+      gatewayKey,
+      rows.map(({ dimension }) => dimension),
+      rows.map((bucket) => lengthOf(bucket) / SECOND),
+      rows.map(({ from }) => iso(from)),
+      rows.map(({ from, cells }) => JSON.stringify(pack(cells, from))).join("\n"),
+    ],
   );
 }

@@ -1,4 +1,4 @@
-import { compareText, Dictionary, getOrCreate, itemAt } from "@/lib/base/collections";
+import { Dictionary, getOrCreate, itemAt } from "@/lib/base/collections";
 
 /** How often a client did something of one kind, for one value of a dimension, and when first and last. */
 export interface Cell<Kind> {
@@ -69,18 +69,4 @@ export function unpack<Kind>({ values, kinds, numbers }: Packed<Kind>, start: nu
     });
   }
   return cells;
-}
-
-/** Keeps the most frequent `limit` of the values and replaces the rest, since names come from strangers. */
-export function keepCommonest(
-  values: Iterable<string | undefined>,
-  limit: number,
-  others: string,
-): (value: string) => string {
-  const counts = new Map<string, number>();
-  for (const value of values) if (value !== undefined) counts.set(value, (counts.get(value) ?? 0) + 1);
-  if (counts.size <= limit) return (value) => value;
-  const ranked = [...counts].sort(([a, countA], [b, countB]) => countB - countA || compareText(a, b));
-  const kept = new Set(ranked.slice(0, limit).map(([value]) => value));
-  return (value) => (kept.has(value) || !counts.has(value) ? value : others);
 }
