@@ -12,7 +12,7 @@ export function Doorway({
   children: ReactNode;
 }): ReactNode {
   return (
-    <main className="mx-auto flex min-h-screen max-w-sm flex-col justify-center gap-5 px-4 pb-24">
+    <main className="mx-auto flex min-h-screen max-w-sm flex-col justify-center gap-5 px-4 pt-6 pb-24">
       <Logo />
       <div className="rounded-lg border bg-surface p-6">
         <h1 className="mb-4 font-semibold text-base">{title}</h1>
