@@ -61,7 +61,7 @@ test("a connected gateway's logs are found and polled; a mapped access log is pu
       });
       expect(await response.json()).toEqual({});
       await page.reload();
-      await expect(row("Sources", /^Access logs/)).toContainText(/Cannot see.*error codes/);
+      await expect(row("Sources", /^Access logs/)).toContainText("Cannot see client names and handshakes, error codes");
       await row("Pushed sources", /edge/).getByRole("checkbox").click();
       await expect(row("Pushed sources", /edge/).getByRole("checkbox")).toBeChecked();
       await expectAccessible(page);

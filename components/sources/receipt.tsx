@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { gatewayHref } from "@/components/gateways/href";
 import { Time } from "@/components/ui/clock";
 import { formatCount, plural } from "@/lib/base/format";
-import { RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
+import { pastRetention, RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
 import { SOURCE_KINDS, SOURCE_NAMES } from "@/lib/traffic/source-kinds";
 
 export function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
@@ -27,6 +27,7 @@ export function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
           {gateways.length > 5 && ` and ${gateways.length - 5} more`}
         </p>
       )}
+      {receipt.droppedBefore && <p className="text-warn text-xs">{pastRetention(receipt.droppedBefore)}</p>}
       {receipt.rangeIsVouched === false && <p className="text-warn text-xs">{RANGE_NOT_VOUCHED}</p>}
       {problems.length > 0 && (
         <details className="mt-1 text-xs">

@@ -43,8 +43,8 @@ function Stretches({ stretches }: Pick<Source, "stretches">): ReactNode {
 const COLUMNS: Column<Source>[] = [
   {
     title: "Source",
-    cell: ({ name }) => {
-      const unseen = SIGNALS.filter((signal) => !SOURCE_KINDS[name].sees.includes(signal)).map((signal) =>
+    cell: ({ name, sees }) => {
+      const unseen = SIGNALS.filter((signal) => !sees.includes(signal)).map((signal) =>
         BLIND_SPOTS[signal].title.toLowerCase(),
       );
       return (
@@ -57,7 +57,7 @@ const COLUMNS: Column<Source>[] = [
       );
     },
   },
-  { title: "Records over the range", className: "w-1/3", cell: Stretches },
+  { title: "Records over the range", className: "w-1/3", cell: (source) => <Stretches {...source} /> },
   {
     title: "Requests",
     numeric: true,

@@ -9,7 +9,7 @@ import { Batcher } from "@/lib/ingest/batcher";
 import type { Bytes } from "@/lib/ingest/envelopes/decompress";
 import { text } from "@/lib/ingest/formats/values";
 import { readFile } from "@/lib/ingest/read-file";
-import { addReceipt, emptyReceipt, RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
+import { addReceipt, emptyReceipt, pastRetention, RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
 import { finishUpload, sendSightings, startUpload } from "@/lib/ingest/schemas";
 import { toColumns } from "@/lib/traffic/blocks/codec";
 import { SOURCE_KINDS, SOURCE_NAMES } from "@/lib/traffic/source-kinds";
@@ -81,6 +81,7 @@ function describe(receipt: Receipt, unread: Unread[], url: string): void {
     print(`${file}${line ? `:${line}` : ""}: record ${record}: ${reason}`);
   if (rejected > PROBLEMS_SHOWN) print(`…and ${formatCount(rejected - PROBLEMS_SHOWN)} more; --json lists up to 100.`);
   for (const { file, reason } of unread) print(`${file} was not read. ${reason}`);
+  if (receipt.droppedBefore) print(pastRetention(receipt.droppedBefore));
   if (receipt.rangeIsVouched === false) print(RANGE_NOT_VOUCHED);
   for (const gateway of gateways) print(`\n${url}/gateways/${gateway}`);
 }

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { formatMinute } from "@/lib/base/format";
 import { SOURCE_NAMES } from "@/lib/traffic/source-kinds";
 import { MAX_GATEWAY_UPDATES, MAX_PROBLEMS } from "./limits";
 import type { receiptSchema } from "./schemas";
@@ -39,3 +40,6 @@ export const hasGatewayLogs = ({ sources }: Receipt): boolean =>
 
 export const RANGE_NOT_VOUCHED =
   "The declared range does not count. That takes logs other than WAF's, of one gateway, with nothing rejected or unread.";
+
+export const pastRetention = (droppedBefore: string): string =>
+  `Records before ${formatMinute(droppedBefore)} UTC are past retention, and do not count.`;

@@ -23,6 +23,7 @@ export const receiptSchema = z.object({
     .max(MAX_GATEWAY_UPDATES)
     .describe("UpdateGateway calls in CloudTrail, which name who changed a list outside Erawatch"),
   rangeIsVouched: z.boolean().optional().describe("Where a range was declared: whether the upload can vouch for it"),
+  droppedBefore: timestamp.optional().describe("Set if some records are past retention, and so do not count"),
   first: z.iso.datetime().nullable(),
   last: z.iso.datetime().nullable(),
 });

@@ -2,11 +2,13 @@ import { type Actor, audited } from "@/lib/audit/chain";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { isRefusal, Refusal } from "@/lib/base/errors";
 import { prisma } from "@/lib/base/prisma";
-import type { Range } from "@/lib/base/time";
+import { pool } from "@/lib/base/sql";
+import { iso, type Range } from "@/lib/base/time";
 import { ensureGateway } from "@/lib/gateways/register";
 import { appendSightings, settle } from "@/lib/traffic/append";
 import { fromColumns } from "@/lib/traffic/blocks/codec";
 import type { Columns } from "@/lib/traffic/blocks/schemas";
+import { frozenBefore } from "@/lib/traffic/retention/horizon.sql";
 import type { Sighting } from "@/lib/traffic/sighting";
 import { Batcher } from "./batcher";
 import type { Bytes } from "./envelopes/decompress";
@@ -68,20 +70,25 @@ export async function finish(actor: IngestActor, id: string, outcome: Outcome, q
   for (const gateway of [query.gateway, ...outcome.receipt.gateways, ...updated]) requireMaySend(actor, gateway);
   const range = declaredRange(query);
   const vouchedId = range && gatewayVouchedFor(outcome, query.gateway);
-  const receipt = { ...outcome.receipt, rangeIsVouched: range && vouchedId !== undefined };
+  const gateways = await prisma().gateway.findMany({ where: { id: { in: outcome.receipt.gateways } } });
+  const horizon = Math.max(0, ...(await Promise.all(gateways.map(({ key }) => frozenBefore(pool(), key)))));
+  const receipt = {
+    ...outcome.receipt,
+    rangeIsVouched: range && vouchedId !== undefined && range.to > horizon,
+    droppedBefore: Date.parse(outcome.receipt.first ?? "") < horizon ? iso(horizon) : undefined,
+  };
   const data = { ...outcome, receipt, finishedAt: new Date() };
   if ((await prisma().upload.updateMany({ where: { id, finishedAt: null }, data })).count === 0) throw notOpen();
   await storeGatewayUpdates(receipt);
 
-  if (range && vouchedId) {
+  if (range && receipt.rangeIsVouched) {
     await audited(actor, async (tx, audit) => {
-      const declared = { from: new Date(range.from), to: new Date(range.to) };
+      const declared = { from: new Date(Math.max(range.from, horizon)), to: new Date(range.to) };
       const { key } = await tx.gateway.findUniqueOrThrow({ where: { id: vouchedId } });
       await tx.coverage.create({ data: { gatewayKey: key, voucher: `upload:${id}`, ...declared } });
       audit("upload.declareRange", `gateway:${vouchedId}`, { upload: id, ...declared });
     });
   }
-  const gateways = await prisma().gateway.findMany({ where: { id: { in: receipt.gateways } } });
   await settle(
     gateways.map(({ key }) => key),
     query.wait,
