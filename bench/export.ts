@@ -10,7 +10,7 @@ import { getCell, getMatrix, importResults } from "@/lib/evidence/schemas";
 import { registerGateway } from "@/lib/gateways/schemas";
 import { FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
 import { Installation } from "@/scripts/installation";
-import { latency, report, seconds, watchMemory } from "./measure";
+import { beginTable, inSeconds, latency, report, seconds, watchMemory } from "./measure";
 
 const GATEWAY = "bench-gateway";
 const params = { gatewayId: GATEWAY };
@@ -57,9 +57,10 @@ async function benchBundle(erawatch: Installation, entries: string): Promise<voi
   const time = await seconds(() => run("export", "--output", bundle));
   report(
     `erawatch export, ${entries}`,
-    `${time.toFixed(1)} s, ${(statSync(bundle).size / 1e6).toFixed(1)} MB, server ${peak()}`,
+    `${inSeconds(time)}; ${(statSync(bundle).size / 1e6).toFixed(1)} MB; server ${peak()}`,
+    "",
   );
-  report(`erawatch verify, ${entries}`, `${(await seconds(() => run("verify", bundle, "--key", key))).toFixed(1)} s`);
+  report(`erawatch verify, ${entries}`, inSeconds(await seconds(() => run("verify", bundle, "--key", key))), "");
 }
 
 async function benchEvidence(erawatch: Installation, builds: number): Promise<void> {
@@ -74,7 +75,7 @@ async function benchEvidence(erawatch: Installation, builds: number): Promise<vo
       await erawatch.api(importResults, { params, body: { version, files: [{ path: "results.csv", text }] } });
     }
   });
-  report(`Import of ${formatCount(builds)} runs from CSV`, `${time.toFixed(1)} s`);
+  report(`Import of ${formatCount(builds)} runs from CSV`, inSeconds(time), "");
   await latency(
     `Matrix of ${formatCount(builds)} tested builds`,
     () => erawatch.api(getMatrix, { params, query: {} }),
@@ -83,10 +84,11 @@ async function benchEvidence(erawatch: Installation, builds: number): Promise<vo
   await latency("One cell", () => erawatch.api(getCell, { params, query: { client: 1, build: "1.0.0", version } }), 10);
 }
 
-export async function benchExport(entries: number = 100_000): Promise<void> {
+export async function benchExport(entries: number): Promise<void> {
   const erawatch = new Installation();
   try {
     await erawatch.start();
+    beginTable("Audit and evidence", "Call or command", "Median, or one run", "95th percentile");
     await erawatch.api(registerGateway, { body: { id: GATEWAY } });
     await appendEntries(erawatch, entries);
     await benchBundle(erawatch, `${formatCount(entries)} audit entries`);

@@ -4,16 +4,16 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { itemAt, sum } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
 import { DAY, hourOf } from "@/lib/base/time";
 import { history } from "@/lib/simulator/history";
-import { PERSONAS, type Persona, smallPersonas } from "@/lib/simulator/personas";
 import { type AwsSource, RECORDS } from "@/lib/simulator/records";
-import { getSummary } from "@/lib/traffic/schemas";
+import { getSummary, type Summary } from "@/lib/traffic/schemas";
 import { Installation } from "@/scripts/installation";
-import { report, seconds, watchMemory } from "./measure";
-
-export const FLEET: Persona[] = [...PERSONAS, ...smallPersonas(200 - PERSONAS.length)];
+import { FLEET } from "./fleet";
+import { beginTable, inSeconds, report, seconds, standing, watchMemory } from "./measure";
+import { type Counts, checkAgreement, PEERS, runPeers } from "./peers";
 
 const GATEWAY = "bench-ingest";
 const BYTES_PER_REQUEST: Record<AwsSource, number> = { application: 3450, spans: 900, cloudtrail: 1000, waf: 550 };
@@ -60,32 +60,65 @@ const WAYS: Record<string, (erawatch: Installation, path: string, pids: (number 
   },
 };
 
-/** From a file to a summary that has all of it, on a fresh server each time. */
-export async function benchIngest(source: AwsSource, megabytes: number): Promise<void> {
-  const holder = new Installation();
-  const path = join(holder.folder, "log.jsonl");
+interface Ingested {
+  time: number;
+  memory: string;
+  summary: Summary;
+}
+
+/** From a file to a summary that has all of it, on a fresh server. */
+async function ingestOnce(send: (typeof WAYS)[string], path: string, requests: number): Promise<Ingested> {
+  const erawatch = new Installation();
   try {
-    const requests = await writeLog(path, source, megabytes);
-    for (const [way, send] of Object.entries(WAYS)) {
-      const erawatch = new Installation();
-      try {
-        await erawatch.start();
-        const pids = [erawatch.server?.pid];
-        const peak = watchMemory(pids);
-        const time = await seconds(async () => {
-          await send(erawatch, path, pids);
-          const summary = await erawatch.api(getSummary, { params: { gatewayId: GATEWAY }, query: {} });
-          if (summary.requests !== requests) throw new Error(`Wrote ${requests} requests and read ${summary.requests}`);
-        });
-        report(
-          `${megabytes} MB ${source}, ${formatCount(requests)} requests, ${way}`,
-          `${time.toFixed(2).padStart(7)} s  ${peak()}`,
-        );
-      } finally {
-        await erawatch.remove();
-      }
+    await erawatch.start();
+    const read = (): Promise<Summary> => erawatch.api(getSummary, { params: { gatewayId: GATEWAY }, query: {} });
+    const pids = [erawatch.server?.pid];
+    const peak = watchMemory(pids);
+    const time = await seconds(() => send(erawatch, path, pids).then(read));
+    const [memory, summary] = [peak(), await read()];
+    if (summary.requests !== requests) throw new Error(`Wrote ${requests} requests and read ${summary.requests}`);
+    return { time, memory, summary };
+  } finally {
+    await erawatch.remove();
+  }
+}
+
+async function compareWithPeers(path: string, folder: string, ours: Ingested[]): Promise<string[]> {
+  const peers = await runPeers<"adoption">("logs", [path, folder]);
+  for (const { requests, workingCalls } of ours.map(({ summary }) => summary)) {
+    const counts: Counts = [["", requests - sum(Object.values(workingCalls))], ...Object.entries(workingCalls)];
+    for (const { adoption } of peers)
+      checkAgreement(
+        "Adoption",
+        counts,
+        adoption.rows.map(([version, count]) => [String(version), Number(count)]),
+      );
+  }
+  const times = peers.map(({ adoption }) => adoption.milliseconds / 1000);
+  const factor = itemAt(ours, 0).time / itemAt(times, 0);
+  return [...times.map(inSeconds), `${factor.toFixed(1)}x: ${standing((limit) => factor <= limit, 5, 2)}`];
+}
+
+export async function benchIngest(megabytes: number): Promise<void> {
+  const files: [AwsSource, string, number][] = [
+    ["application", "application logs", megabytes],
+    ["application", "application logs", 2],
+    ["cloudtrail", "CloudTrail events", megabytes / 4],
+  ];
+  const ways = Object.keys(WAYS).map((way) => `\`${way}\``);
+  beginTable("From a file to the charts", "File", "Requests", ...ways, ...PEERS, "Of DuckDB's time: bar 5x, goal 2x");
+  const { folder } = new Installation();
+  const path = join(folder, "log.jsonl");
+  try {
+    for (const [i, [source, title, size]] of files.entries()) {
+      const requests = await writeLog(path, source, size);
+      const ours: Ingested[] = [];
+      for (const send of Object.values(WAYS)) ours.push(await ingestOnce(send, path, requests));
+      const theirs = i === 0 ? await compareWithPeers(path, folder, ours) : ["", "", ""];
+      const figures = ours.map(({ time, memory }) => `${inSeconds(time)}, ${memory}`);
+      report(`${formatCount(size)} MB of ${title}`, formatCount(requests), ...figures, ...theirs);
     }
   } finally {
-    rmSync(holder.folder, { recursive: true });
+    rmSync(folder, { recursive: true });
   }
 }

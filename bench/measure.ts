@@ -1,9 +1,23 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { itemAt, sum } from "@/lib/base/collections";
 
-export function report(what: string, figure: string): void {
-  console.log(`${what.padEnd(58)} ${figure}`);
+/** Prints a row of a Markdown table. */
+export function report(...cells: string[]): void {
+  console.log(`| ${cells.join(" | ")} |`);
 }
+
+export function beginTable(title: string, ...columns: string[]): void {
+  console.log(`\n### ${title}\n`);
+  report(...columns);
+  console.log(`|${"---|".repeat(columns.length)}`);
+}
+
+export const inMilliseconds = (time: number): string => `${time.toFixed(time < 20 ? 1 : 0)} ms`;
+export const inSeconds = (time: number): string => `${time.toFixed(1)} s`;
+
+/** How a figure stands against its bar and its goal. */
+export const standing = (meets: (limit: number) => boolean, bar: number, goal?: number): string =>
+  goal !== undefined && meets(goal) ? "Goal met" : meets(bar) ? "Bar met" : "**Bar missed**";
 
 export async function seconds(work: () => Promise<unknown>): Promise<number> {
   const started = performance.now();
@@ -11,19 +25,30 @@ export async function seconds(work: () => Promise<unknown>): Promise<number> {
   return (performance.now() - started) / 1000;
 }
 
-/** Median and 95th percentile, after a few runs to warm up. */
-export async function latency(what: string, work: () => Promise<unknown>, runs: number = 30): Promise<void> {
+export function percentiles(times: number[]): { median: number; p95: number } {
+  const sorted = times.toSorted((a, b) => a - b);
+  const at = (share: number): number => itemAt(sorted, Math.ceil(share * sorted.length) - 1);
+  return { median: at(0.5), p95: at(0.95) };
+}
+
+/** Slow work gets fewer runs: this many seconds' worth, and at least three. */
+const PATIENCE = 2;
+
+/** In milliseconds, after a few runs to warm up. */
+export async function timesOf(
+  work: () => Promise<unknown>,
+  runs: number = 30,
+): Promise<{ median: number; p95: number }> {
+  for (let run = 0, spent = 0; run < runs / 3 && spent < PATIENCE / 4; run++) spent += await seconds(work);
   const times: number[] = [];
-  for (let run = -Math.ceil(runs / 5); run < runs; run++) {
-    const time = await seconds(work);
-    if (run >= 0) times.push(time * 1000);
-  }
-  times.sort((a, b) => a - b);
-  const at = (share: number): string =>
-    itemAt(times, Math.ceil(share * runs) - 1)
-      .toFixed(1)
-      .padStart(7);
-  report(what, `${at(0.5)} ms median ${at(0.95)} ms p95`);
+  while (times.length < runs && (times.length < 3 || sum(times) < PATIENCE * 1000))
+    times.push((await seconds(work)) * 1000);
+  return percentiles(times);
+}
+
+export async function latency(what: string, work: () => Promise<unknown>, runs?: number): Promise<void> {
+  const { median, p95 } = await timesOf(work, runs);
+  report(what, inMilliseconds(median), inMilliseconds(p95));
 }
 
 /** Proportional set size, which counts the pages that processes share once. Linux only. */
@@ -43,6 +68,6 @@ export function watchMemory(pids: (number | undefined)[]): () => string {
   }, 250);
   return () => {
     clearInterval(timer);
-    return existsSync("/proc") ? `${Math.round(peak)} MB peak` : "";
+    return peak > 0 ? `${Math.round(peak)} MB` : "not measured";
   };
 }

@@ -1,51 +1,36 @@
+import { closeSync, openSync, writeSync } from "node:fs";
+import { join } from "node:path";
 import { itemAt } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
-import { closePool, pool, query } from "@/lib/base/sql";
-import { DAY, floorTo, iso, MINUTE, type Range } from "@/lib/base/time";
-import { checkList, getGuide } from "@/lib/changes/schemas";
-import { findGateway } from "@/lib/gateways/find";
-import { registerGateway } from "@/lib/gateways/schemas";
-import { Batcher } from "@/lib/ingest/batcher";
-import { FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
-import { history, LEGACY_VERSIONS } from "@/lib/simulator/history";
+import { pool, query } from "@/lib/base/sql";
+import { DAY, iso, type Range } from "@/lib/base/time";
+import { object } from "@/lib/ingest/formats/values";
+import { unwrapName } from "@/lib/protocol/client-names";
+import { META } from "@/lib/protocol/methods";
+import { HEADERLESS_VERSION } from "@/lib/protocol/versions";
+import { history } from "@/lib/simulator/history";
 import type { Call } from "@/lib/simulator/records";
-import { seenThrough } from "@/lib/simulator/sightings";
-import { appendSightings, settle } from "@/lib/traffic/append";
-import {
-  getBreakdown,
-  getClientActivity,
-  getSeries,
-  getSources,
-  getSummary,
-  listConnections,
-  listRequests,
-} from "@/lib/traffic/schemas";
-import { Installation } from "@/scripts/installation";
-import { FLEET } from "./ingest";
-import { latency, report, seconds } from "./measure";
-import { benchScreens } from "./screens";
+import { getSeries, getSummary } from "@/lib/traffic/schemas";
+import { addGateway, connectionsIn, FLEET, type Server, store } from "./fleet";
+import { beginTable, inMilliseconds, inSeconds, report, seconds, standing, timesOf } from "./measure";
+import { type Counts, checkAgreement, PEERS, runPeers, type Timed } from "./peers";
 
-const GATEWAY = "bench-reads";
+const tableOf = ({ erawatch }: Server): string => join(erawatch.folder, "requests.csv");
 
-async function load(erawatch: Installation, range: Range, requests: number): Promise<Call | undefined> {
-  const modernSince = range.from + 10 * DAY;
-  const revisions = [
-    { since: iso(range.from), supportedVersions: LEGACY_VERSIONS },
-    { since: iso(modernSince), supportedVersions: [...LEGACY_VERSIONS, FIRST_MODERN_VERSION] },
-  ];
-  await erawatch.api(registerGateway, { body: { id: GATEWAY, history: revisions } });
-  const { key } = await findGateway(GATEWAY);
-  const batcher = new Batcher((_, sightings) => appendSightings(key, sightings));
-  let sample: Call | undefined;
-  for (const call of history({ gateway: GATEWAY, ...range, requests, modernSince, personas: FLEET })) {
-    sample ??= call;
-    await batcher.keep(GATEWAY, [
-      { ...seenThrough(["cloudtrail", "waf"], call), traceId: call.traceId, durationMs: call.latency },
-    ]);
+/** Writes the calls down for the peers as they pass, with each one's client and version already worked out. */
+function* tabulated(calls: Iterable<Call>, path: string): Generator<Call> {
+  const file = openSync(path, "w");
+  for (const connection of connectionsIn(calls)) {
+    const params = connection[0]?.message.params;
+    const { name } = unwrapName(String(object(params?.clientInfo ?? object(params?._meta)[META.clientInfo]).name));
+    const lines = connection.map(({ time, headers, message, status }) => {
+      const works = message.method.startsWith("tools/") && status === 200;
+      return `${time},${name},${headers["mcp-protocol-version"] ?? HEADERLESS_VERSION},${Number(works)},${Number(status >= 400)}\n`;
+    });
+    writeSync(file, lines.join(""));
+    yield* connection;
   }
-  await batcher.flush();
-  await settle([key]);
-  return sample;
+  closeSync(file);
 }
 
 async function bytesOnDisk(): Promise<number> {
@@ -54,62 +39,81 @@ async function bytesOnDisk(): Promise<number> {
   return itemAt(await query<{ bytes: number }>(pool(), tables), 0).bytes;
 }
 
-/** The reads behind the screens, through HTTP with a token. Erawatch caches none of them. */
-export async function benchReads(requests: number): Promise<void> {
-  const erawatch = new Installation();
-  try {
-    const { setupLink = "" } = await erawatch.start();
-    process.env.DATABASE_URL = erawatch.databaseUrl;
-    const to = floorTo(Date.now(), DAY);
-    const from = to - 35 * DAY;
-    let sample: Call | undefined;
-    const loading = await seconds(async () => {
-      sample = await load(erawatch, { from, to }, (requests * 35) / 30);
-    });
+/** 35 days of traffic up to `to`, with that many requests in the last 30. */
+export async function loadUsual(server: Server, gateway: string, to: number, requests: number): Promise<void> {
+  const range = { from: to - 35 * DAY, to };
+  const modernSince = range.from + 10 * DAY;
+  await addGateway(server.erawatch, gateway, range.from, modernSince);
+  const calls = history({ gateway, ...range, requests: (requests * 35) / 30, modernSince, personas: FLEET });
+  const loading = await seconds(() => store(gateway, tabulated(calls, tableOf(server))));
 
-    const { api } = erawatch;
-    const params = { gatewayId: GATEWAY };
-    const month = { from: iso(to - 30 * DAY), to: iso(to) };
-    const summary = await api(getSummary, { params, query: month });
-    const all = await api(getSummary, { params, query: { from: iso(from), to: iso(to) } });
-    const client = { ...params, clientId: itemAt(summary.clients, 0).id };
-    const rare = itemAt(summary.clients, summary.clients.length - 1).id;
-    console.log(
-      `\n${formatCount(summary.requests)} requests from ${summary.clientCounts.all} clients in the last 30 days, ${formatCount(all.requests)} in 35`,
+  const query = { from: iso(range.from), to: iso(to) };
+  const all = await server.erawatch.api(getSummary, { params: { gatewayId: gateway }, query });
+  const bytes = Math.round((await bytesOnDisk()) / all.requests);
+  beginTable(
+    "Storage",
+    "Requests in 35 days",
+    "Clients",
+    "Making, storing and folding",
+    "Disk per request",
+    "Bar 150, goal 80",
+  );
+  report(
+    formatCount(all.requests),
+    `${all.clientCounts.all}`,
+    inSeconds(loading),
+    `${bytes} bytes`,
+    standing((limit) => bytes <= limit, 150, 80),
+  );
+}
+
+const byFirstTwo = ({ rows }: Timed): Counts =>
+  rows.map(([first, second, count]) => [`${first} ${second}`, Number(count)]);
+
+export async function benchReads(server: Server, gatewayId: string, month: Range): Promise<void> {
+  const { api, folder } = server.erawatch;
+  const call = { params: { gatewayId }, query: { from: iso(month.from), to: iso(month.to) } };
+  const peers = await runPeers<"series" | "clients">("reads", [tableOf(server), folder, month.from, month.to]);
+
+  const [{ points }, summary] = [await api(getSeries, call), await api(getSummary, call)];
+  const working = (name: string | number, calls: Record<string, number>): Counts =>
+    Object.entries(calls).map(([version, count]) => [`${name} ${version}`, count]);
+  for (const { series, clients } of peers) {
+    const byDay = points.flatMap(({ start, workingCalls }) => working(Date.parse(start) / DAY, workingCalls));
+    checkAgreement("The series", byDay, byFirstTwo(series));
+    checkAgreement(
+      "The clients' calls",
+      summary.clients.flatMap(({ name, workingCalls }) => working(name, workingCalls)),
+      byFirstTwo(clients),
     );
-    report("Making, storing and folding them", `${loading.toFixed(1).padStart(7)} s`);
+    checkAgreement(
+      "The clients' requests",
+      summary.clients.map(({ name, requests }) => [name, requests]),
+      clients.rows.map(([name, , , requests]) => [String(name), Number(requests)]),
+    );
+  }
+
+  beginTable(
+    `30 days of ${formatCount(summary.requests)} requests; the answers agree`,
+    "Read",
+    "Erawatch",
+    ...PEERS,
+    "Against the faster",
+    "Bar 4x, goal 10x",
+  );
+  const reads = [
+    ["Adoption series", "series", () => api(getSeries, call)],
+    ["Table of clients", "clients", () => api(getSummary, call)],
+  ] as const;
+  for (const [title, name, read] of reads) {
+    const { median } = await timesOf(read, 150);
+    const theirs = peers.map((peer) => peer[name].milliseconds);
+    const factor = Math.min(...theirs) / median;
     report(
-      "Disk per request, compacted, with indexes and rollups",
-      `${Math.round((await bytesOnDisk()) / all.requests)
-        .toString()
-        .padStart(7)} bytes`,
+      title,
+      ...[median, ...theirs].map(inMilliseconds),
+      `${factor.toFixed(1)}x faster`,
+      standing((limit) => factor >= limit, 4, 10),
     );
-
-    const ragged = { from: iso(to - 30 * DAY + 90 * MINUTE), to: iso(to - 90 * MINUTE) };
-    await latency("Adoption series", () => api(getSeries, { params, query: month }));
-    await latency("Summary with a row per client", () => api(getSummary, { params, query: month }));
-    await latency("The same, from and to the middle of an hour", () => api(getSummary, { params, query: ragged }));
-    await latency("Breakdown by tool", () => api(getBreakdown, { params, query: { ...month, by: "tool" } }));
-    await latency("A client's builds, callers and causes", () =>
-      api(getClientActivity, { params: client, query: month }),
-    );
-    await latency("A client's connections", () =>
-      api(listConnections, { params: client, query: { ...month, limit: 100 } }),
-    );
-    await latency("Sources", () => api(getSources, { params, query: month }));
-    await latency("Latest requests", () => api(listRequests, { params, query: month }));
-    await latency("Requests of the rarest client", () =>
-      api(listRequests, { params, query: { ...month, client: rare } }),
-    );
-    await latency("A request by its id", () => api(listRequests, { params, query: { id: sample?.requestId } }), 5);
-    const supportedVersions = ["2025-03-26", "2025-06-18", FIRST_MODERN_VERSION];
-    await latency("Verdict over 35 days", () => api(checkList, { params, body: { supportedVersions } }));
-    await latency("Migration guide, with a verdict per version", () => api(getGuide, { params }));
-    await latency("erawatch check", () => erawatch.run(["check", "--remove", "2025-11-25"]), 5);
-    await latency("erawatch report", () => erawatch.run(["report"]), 5);
-    await benchScreens(erawatch.url, setupLink, GATEWAY);
-  } finally {
-    await closePool();
-    await erawatch.remove();
   }
 }

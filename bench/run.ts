@@ -1,17 +1,50 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { DAY, floorTo, HOUR, SECOND } from "@/lib/base/time";
+import { benchCalls } from "./calls";
+import { benchExport } from "./export";
+import { addGateway, withServer } from "./fleet";
 import { benchIngest } from "./ingest";
-import { benchReads } from "./reads";
+import { benchLarge } from "./large";
+import { benchLive } from "./live";
+import { benchReads, loadUsual } from "./reads";
 
-const { values } = parseArgs({
-  options: { megabytes: { type: "string", default: "1000" }, requests: { type: "string", default: "10000000" } },
+const PARTS = ["ingest", "reads", "calls", "live", "large", "export"];
+const GATEWAY = "bench-usual";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    scale: { type: "string", default: "1" },
+    "live-minutes": { type: "string", default: "5" },
+    "live-seconds": { type: "string", default: "60" },
+  },
 });
-const [megabytes, requests] = [Number(values.megabytes), Number(values.requests)];
+const unknown = positionals.find((part) => !PARTS.includes(part));
+if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${PARTS.join(", ")}.`);
+const wants = (...parts: string[]): boolean =>
+  positionals.length === 0 || parts.some((part) => positionals.includes(part));
+const scale = Number(values.scale);
+// The live part takes the last whole hour.
+const to = floorTo(Date.now() - 2 * HOUR, DAY);
 
-console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}\n`);
-if (megabytes > 0) {
-  await benchIngest("application", 2);
-  await benchIngest("application", megabytes);
-  await benchIngest("cloudtrail", megabytes / 4);
+console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`);
+if (wants("ingest")) await benchIngest(1000 * scale);
+if (wants("reads", "calls", "live")) {
+  await withServer(async (server) => {
+    if (wants("reads", "calls")) await loadUsual(server, GATEWAY, to, 10_000_000 * scale);
+    else await addGateway(server.erawatch, GATEWAY, to - DAY, to);
+    if (wants("reads")) await benchReads(server, GATEWAY, { from: to - 30 * DAY, to });
+    if (wants("calls")) await benchCalls("200 clients, one gateway and 35 days", server, GATEWAY, to);
+    if (wants("live"))
+      await benchLive(
+        server.erawatch,
+        GATEWAY,
+        Number(values["live-minutes"]),
+        Number(values["live-seconds"]) * SECOND,
+      );
+  });
 }
-if (requests > 0) await benchReads(requests);
+if (wants("large")) await withServer((server) => benchLarge(server, to, 1_200_000 * scale));
+if (wants("export")) await benchExport(100_000 * scale);
+console.log(`\nThe benchmark took ${(performance.now() / 60_000).toFixed(1)} minutes.`);

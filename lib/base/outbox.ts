@@ -1,5 +1,6 @@
 import type { Transaction } from "./prisma";
 import { query, type Sql } from "./sql";
+import type { Range } from "./time";
 
 /** Work owed to a gateway's traffic. An event is deleted in the transaction that does its work. */
 export type OutboxEvent =
@@ -54,12 +55,22 @@ export async function gatewaysOwed(sql: Sql): Promise<number[]> {
   return rows.map(({ key }) => key);
 }
 
-/** New records wait only so that more can gather, and are taken along with anything that is due. */
+/** New records wait only so that more can gather, and go along with anything that is due. Refolds wait unless someone does. */
 export function readOwed(sql: Sql, gatewayKey: number): Promise<Owed[]> {
   return query(
     sql,
-    "SELECT id, event FROM outbox WHERE gateway_key = $1 AND (due_at <= now() OR event->>'type' = 'appended')",
+    `SELECT id, event FROM outbox WHERE gateway_key = $1 AND (
+       due_at <= now() OR event->>'type' = 'appended' OR
+       event->>'type' = 'refold' AND EXISTS (SELECT FROM outbox WHERE gateway_key = $1 AND event->>'type' = 'barrier'))`,
     [gatewayKey],
+  );
+}
+
+/** All the refolds of a range, due or not. */
+export async function dischargeRefolds(sql: Sql, gatewayKey: number, { from, to }: Range): Promise<void> {
+  await sql.query(
+    "DELETE FROM outbox WHERE gateway_key = $1 AND (event->>'at')::bigint >= $2 AND (event->>'at')::bigint < $3",
+    [gatewayKey, from, to],
   );
 }
 
@@ -69,7 +80,8 @@ export async function discharge(sql: Sql, done: Owed[]): Promise<void> {
 
 /** Whether anything stored has yet to reach the figures. */
 export async function isBehind(sql: Sql, gatewayKey: number): Promise<boolean> {
-  return (await readOwed(sql, gatewayKey)).length > 0;
+  const text = "SELECT FROM outbox WHERE gateway_key = $1 AND (due_at <= now() OR event->>'type' <> 'judge') LIMIT 1";
+  return (await query(sql, text, [gatewayKey])).length > 0;
 }
 
 export async function anyStillOwed(sql: Sql, owed: Owed[]): Promise<boolean> {
@@ -81,7 +93,9 @@ export type OwedOfType<Type extends OutboxEvent["type"]> = Owed<Extract<OutboxEv
 export const ofType = <Type extends OutboxEvent["type"]>(owed: Owed[], type: Type): OwedOfType<Type>[] =>
   owed.filter((item): item is OwedOfType<Type> => item.event.type === type);
 
-/** Whether a fold has left slices stale, or their counts unsummed. */
-export async function hasUnfinishedFold(sql: Sql, gatewayKey: number): Promise<boolean> {
-  return (await readOwed(sql, gatewayKey)).some(({ event }) => event.type === "refold" || event.type === "counted");
+/** Whether a fold has left slices before that time stale, or any counts unsummed. */
+export async function hasUnfinishedFold(sql: Sql, gatewayKey: number, before: number): Promise<boolean> {
+  const text =
+    "SELECT FROM outbox WHERE gateway_key = $1 AND (event->>'type' = 'counted' OR (event->>'at')::bigint < $2) LIMIT 1";
+  return (await query(sql, text, [gatewayKey, before])).length > 0;
 }

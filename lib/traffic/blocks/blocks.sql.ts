@@ -5,7 +5,7 @@ import { type Sighting, TRACE_ID } from "../sighting";
 import type { Attribution } from "../vocabulary";
 import { fromColumns, toColumns } from "./codec";
 import { idFilterOf, probesOf } from "./id-filter";
-import type { Columns } from "./schemas";
+import { type Columns, NO_FACTS, NO_SENDER } from "./schemas";
 
 const BLOCK_SIZE = 5000;
 const UNFOLDED_BLOCK_SIZE = 2500;
@@ -142,6 +142,8 @@ const requestIdsOf = ({ uuids, otherIds }: IdRow): string[] => uuids.map((uuid, 
 const sightingsOf = (row: Row): Sighting[] =>
   fromColumns({
     ...row,
+    senders: row.senders.map((sender) => ({ ...NO_SENDER, ...sender })),
+    facts: row.facts.map((facts) => ({ ...NO_FACTS, ...facts })),
     requestIds: requestIdsOf(row),
     times: row.offsets.map((offset) => row.hour + offset),
   });

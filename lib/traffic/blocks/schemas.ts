@@ -11,11 +11,10 @@ import {
   TRACE_ID,
 } from "../sighting";
 
+const isStorable = (text: string): boolean => !NOT_TEXT.test(text) && text === text.trim();
+
 export const storedText = (maxLength: number): z.ZodString =>
-  z
-    .string()
-    .max(maxLength)
-    .refine((text) => !NOT_TEXT.test(text) && text === text.trim(), "must be trimmed text without control characters");
+  z.string().max(maxLength).refine(isStorable, "must be trimmed text without control characters");
 
 const name = storedText(MAX_NAME_LENGTH);
 const id = storedText(MAX_ID_LENGTH);
@@ -66,17 +65,42 @@ const factsSchema = z
   .extend({ sources: z.int().min(0).max(0xffff).describe("One bit per kind of source") });
 export type Facts = z.infer<typeof factsSchema>;
 
+const blank = ({ shape }: z.ZodObject): object =>
+  Object.fromEntries(Object.keys(shape).map((field) => [field, undefined]));
+
+/** Spread first, these give all senders and all facts one shape, which the engine reads faster. */
+export const NO_SENDER: Sender = blank(senderSchema);
+export const NO_FACTS: Partial<Facts> = blank(factsSchema);
+
+/** One test for a whole column, where a schema for each item would cost more than storing it. */
+const column = <Item>(items: string, fits: (item: unknown) => boolean): z.ZodType<Item[]> =>
+  z
+    .array(z.any())
+    .refine((values) => values.every(fits), `must be ${items}`)
+    .describe(items);
+
+const isBetween =
+  (least: number, most: number) =>
+  (item: unknown): boolean =>
+    Number.isInteger(item) && (item as number) >= least && (item as number) <= most;
+const isCount = isBetween(0, 2 ** 31 - 1);
+const isId = (item: unknown): boolean =>
+  typeof item === "string" && item !== "" && item.length <= MAX_ID_LENGTH && isStorable(item);
+
 /** Sightings as columns: how they cross threads, the network and the database. */
 export const columnsSchema = z
   .object({
-    requestIds: z.array(storedText(MAX_ID_LENGTH).min(1)),
-    times: z.array(z.int().min(EARLIEST_TIME).max(LATEST_TIME)),
-    coarse: z.array(z.boolean()),
-    traceIds: z.array(z.string().regex(TRACE_ID).nullable()),
-    durations: z.array(z.int32().nonnegative().nullable()),
-    senderAt: z.array(z.int().nonnegative()),
+    requestIds: column<string>(`trimmed texts of up to ${MAX_ID_LENGTH} characters`, isId),
+    times: column<number>("milliseconds since 1970, in this century", isBetween(EARLIEST_TIME, LATEST_TIME)),
+    coarse: column<boolean>("booleans", (item) => typeof item === "boolean"),
+    traceIds: column<string | null>(
+      "32 hexadecimal digits or null",
+      (item) => item === null || (typeof item === "string" && TRACE_ID.test(item)),
+    ),
+    durations: column<number | null>("milliseconds or null", (item) => item === null || isCount(item)),
+    senderAt: column<number>("positions in senders", isCount),
     senders: z.array(senderSchema),
-    factsAt: z.array(z.int().nonnegative()),
+    factsAt: column<number>("positions in facts", isCount),
     facts: z.array(factsSchema),
   })
   .refine(

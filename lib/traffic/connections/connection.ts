@@ -59,6 +59,20 @@ export interface Progress {
   ending?: Ending;
 }
 
+// With every field, so that all connections have one shape, which the engine reads faster.
+export const BLANK_CONNECTION: Connection = {
+  ...{ id: 0, openedAt: 0, caller: undefined, token: undefined, session: undefined, name: undefined, build: undefined },
+  ...{ eras: "unknown", implicit: undefined, steps: [], lastStepAt: undefined, asked: undefined, answered: undefined },
+  ...{ disputed: undefined, discovered: undefined, supported: undefined, cause: undefined },
+};
+export const NO_PROGRESS: Progress = {
+  followUps: 0,
+  worked: undefined,
+  headerless: undefined,
+  modernCall: undefined,
+  ending: undefined,
+};
+
 /** A connection as it stood at the end of a slice that changed it. */
 export interface Segment {
   slice: number;

@@ -1,10 +1,11 @@
-import { getOrCreate } from "@/lib/base/collections";
 import type { Era } from "@/lib/protocol/versions";
 import { admits, type Connection } from "./connection";
 
+const HANDLES = ["session", "token", "caller"] as const;
+
 /** The connections that a request may join; it takes the latest. */
 export interface Lane {
-  by: "session" | "token" | "caller";
+  by: (typeof HANDLES)[number];
   value: string;
   /** `negotiation` is for a request that opens a connection or continues its opening, which only its own key can do. */
   era?: Era | "negotiation";
@@ -13,53 +14,55 @@ export interface Lane {
   build?: string;
 }
 
-export const laneKey = ({ by, value, era, name, build = "" }: Lane): string =>
+const laneKey = ({ by, value, era, name, build = "" }: Lane): string =>
   `${by}\n${value}\n${era}${name === undefined ? "" : `\n${name}\n${name && build}`}`;
 
-function lanesOf(connection: Connection): Lane[] {
-  const { session, token, name, build } = connection;
-  const lanes: Lane[] = session === undefined ? [] : [{ by: "session", value: session }];
-  for (const by of ["token", "caller"] as const) {
-    const value = connection[by];
-    if (value === undefined) continue;
-    lanes.push({ by, value });
-    if (by === "token" || token === undefined)
-      lanes.push({ by, value, era: "negotiation" }, { by, value, era: "negotiation", name: name ?? "", build });
-    if (admits(connection, "legacy")) lanes.push({ by, value, era: "legacy" });
-    if (!admits(connection, "modern")) continue;
-    lanes.push({ by, value, era: "modern" });
-    if (name !== undefined) lanes.push({ by, value, era: "modern", name, build });
-  }
-  return lanes;
+/** `latestInLanes` asks the same of the database. */
+function isIn({ by, value, era, name, build }: Lane, connection: Connection): boolean {
+  if (name !== undefined && (connection.name ?? "") !== name) return false;
+  if (name && (connection.build ?? "") !== (build ?? "")) return false;
+  if (era === "negotiation") return (connection.token ?? connection.caller) === value;
+  return era === undefined ? connection[by] === value : admits(connection, era);
 }
 
 /** Connections by lane. Notes each lane whose answer may lie further back than what it was given. */
 export class Lanes {
   readonly uncertain = new Map<string, Lane>();
-  private readonly stacks = new Map<string, Connection[]>();
+  private readonly stacks: Record<Lane["by"], Map<string, Connection[]>> = {
+    session: new Map(),
+    token: new Map(),
+    caller: new Map(),
+  };
 
-  /** @param completeFrom The id from which every connection of a lane will be added. */
-  constructor(private readonly completeFrom: (laneKey: string) => number) {}
+  /**
+   * @param firstId Every connection with this id or a later one will be added.
+   * @param searchedFrom For some lanes, an earlier id of which the same holds.
+   */
+  constructor(
+    private readonly firstId: number,
+    private readonly searchedFrom: ReadonlyMap<string, number>,
+  ) {}
 
+  /** Again whenever its negotiation goes on, which may give it a session. */
   add(connection: Connection): void {
-    for (const lane of lanesOf(connection)) {
-      const stack = getOrCreate(this.stacks, laneKey(lane), () => []);
-      stack.splice(stack.findLastIndex(({ id }) => id < connection.id) + 1, 0, connection);
-    }
-  }
-
-  remove(connection: Connection): void {
-    for (const lane of lanesOf(connection)) {
-      const stack = this.stacks.get(laneKey(lane));
-      stack?.splice(stack.lastIndexOf(connection), 1);
+    for (const by of HANDLES) {
+      const value = connection[by];
+      if (value === undefined) continue;
+      const stack = this.stacks[by].get(value) ?? [];
+      const before = stack.findLastIndex(({ id }) => id <= connection.id);
+      if (stack.length === 0) this.stacks[by].set(value, [connection]);
+      else if (stack[before] !== connection) stack.splice(before + 1, 0, connection);
     }
   }
 
   /** @param fromId Older connections are of no interest. */
   latest(lane: Lane, fromId: number): Connection | undefined {
-    const key = laneKey(lane);
-    const latest = this.stacks.get(key)?.at(-1);
-    if (Math.max(latest?.id ?? 0, fromId) < this.completeFrom(key)) this.uncertain.set(key, lane);
-    return latest && latest.id >= fromId ? latest : undefined;
+    const found = this.stacks[lane.by].get(lane.value)?.findLast((each) => each.id < fromId || isIn(lane, each));
+    const reached = Math.max(found?.id ?? 0, fromId);
+    if (reached < this.firstId) {
+      const key = laneKey(lane);
+      if (reached < (this.searchedFrom.get(key) ?? this.firstId)) this.uncertain.set(key, lane);
+    }
+    return found && found.id >= fromId ? found : undefined;
   }
 }

@@ -9,11 +9,13 @@ import { type Answer, Answers, answerTo } from "./answers";
 import {
   act,
   awaitsReplica,
+  BLANK_CONNECTION,
   type Connection,
   type Eras,
   firstIdAt,
   isSameProgress,
   NEGOTIATION_LASTS,
+  NO_PROGRESS,
   negotiate,
   type Progress,
   type Segment,
@@ -27,8 +29,9 @@ export const REPLICAS_WITHIN: number = HOUR;
 export interface Past {
   /** The last segment of each connection that is known so far. */
   segments: Segment[];
-  /** The id from which a lane's connections are all known. */
-  completeFrom(laneKey: string): number;
+  /** Where the past ends; and for the lanes that were searched, the id from which their connections are all known. */
+  firstId: number;
+  searchedFrom: ReadonlyMap<string, number>;
   answers: Answer[];
 }
 
@@ -69,7 +72,7 @@ export class Linker {
   private touched = new Map<Connection, Progress | undefined>();
 
   constructor(past: Past) {
-    this.lanes = new Lanes(past.completeFrom);
+    this.lanes = new Lanes(past.firstId, past.searchedFrom);
     this.answers = new Answers(past.answers);
     for (const segment of past.segments.toSorted((a, b) => a.connection.id - b.connection.id)) {
       const connection = { ...segment.connection };
@@ -105,7 +108,6 @@ export class Linker {
 
   private opener(request: Sighting): Connection {
     const continued = this.negotiationContinuedBy(request);
-    if (continued) this.lanes.remove(continued);
     const connection = continued ?? this.open(request, eraOf(request.facts) ?? "unknown");
     negotiate(connection, request);
     const answer = answerTo(request);
@@ -182,7 +184,7 @@ export class Linker {
 
   private open({ time, sender: { caller, token } }: Sighting, eras: Eras): Connection {
     this.lastId = Math.max(this.lastId + 1, firstIdAt(time));
-    return { id: this.lastId, openedAt: time, caller, token, eras, steps: [] };
+    return { ...BLANK_CONNECTION, id: this.lastId, openedAt: time, caller, token, eras };
   }
 
   private openImplicitly(request: Sighting, era: Era | undefined): Connection {
@@ -202,7 +204,7 @@ export class Linker {
   }
 
   private progressOf(connection: Connection): Progress {
-    return getOrCreate(this.progresses, connection, () => ({ followUps: 0 }));
+    return getOrCreate(this.progresses, connection, () => ({ ...NO_PROGRESS }));
   }
 
   /** The progress of a connection, to be changed. */

@@ -3,6 +3,7 @@ import { query, type Sql } from "@/lib/base/sql";
 import { iso, type Range } from "@/lib/base/time";
 import {
   awaitsReplica,
+  BLANK_CONNECTION,
   type Connection,
   firstIdAt,
   NEGOTIATION_LASTS,
@@ -34,6 +35,7 @@ type Row = Pick<StoredSegment, "slice" | "clientId"> &
 function segmentOf({ slice, clientId, id, eras, caller, token, session, name, build, state }: Row): StoredSegment {
   const { negotiation, progress } = unpackState(state, slice);
   const connection: Connection = {
+    ...BLANK_CONNECTION,
     id,
     eras,
     caller: caller ?? undefined,

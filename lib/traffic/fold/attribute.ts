@@ -27,7 +27,7 @@ class Claims {
 }
 
 export interface Attributed {
-  attributions: Map<Sighting, Attribution>;
+  attributions: Attribution[];
   /** By connection id. */
   clientIds: Map<number, number>;
 }
@@ -59,11 +59,13 @@ export async function attribute(
 
   // Requests that are attributed alike share one object, which is then encoded and counted once.
   const latest = new Map<Connection | Facts, Attribution>();
-  const attributions = new Map<Sighting, Attribution>();
-  for (const [i, request] of requests.entries()) {
-    const [{ facts }, { caller, build }, connection] = [request, itemAt(senders, i), links[i]];
+  const attributions = requests.map((request, i) => {
+    const { facts } = request;
+    const { caller, build } = itemAt(senders, i);
+    const connection = links[i];
     const { version, basis } = versionOf(facts, connection);
-    const recovery = recoveries.get(request);
+    const fault = faultOf(facts);
+    const recovery = fault && recoveries.get(request);
     const attribution: Attribution = {
       clientId: itemAt(clientIds, itemAt(positions, i)),
       caller,
@@ -72,13 +74,14 @@ export async function attribute(
       version,
       basis,
       role: roleOf(facts),
-      fault: faultOf(facts),
+      fault,
       recovered: recovery && recovery.at !== undefined,
     };
     const previous = latest.get(connection ?? facts);
-    if (!previous || !isSame(previous, attribution)) latest.set(connection ?? facts, attribution);
-    attributions.set(request, previous && isSame(previous, attribution) ? previous : attribution);
-  }
+    if (previous && isSame(previous, attribution)) return previous;
+    latest.set(connection ?? facts, attribution);
+    return attribution;
+  });
   return {
     attributions,
     clientIds: new Map(connections.map((each) => [each.id, itemAt(clientIds, claims.positionOf(each))])),

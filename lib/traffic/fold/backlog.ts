@@ -6,15 +6,8 @@ import { type BlockHead, deleteBlocks, insertSightings, readSightings } from "..
 import { LATEST_TIME } from "../sighting";
 import { sliceAt, tilingOf } from "../slices/slices.sql";
 import type { Slice } from "../slices/tiling";
-import { foldWindow, type Window } from "./fold-window";
+import { foldWindow, type Pace, type Window } from "./fold-window";
 import { type Edit, editsFor } from "./merge";
-
-export interface Sizes {
-  /** A slice with more requests is cut, which bounds what one late record costs. */
-  slice: number;
-  /** Records are taken in, and slices folded, about this many at a time, which bounds memory. */
-  batch: number;
-}
 
 const WINDOW_SLICES = 200;
 const ALWAYS = Number.POSITIVE_INFINITY;
@@ -26,7 +19,7 @@ export class Backlog {
   constructor(
     private readonly sql: Sql,
     private readonly gatewayKey: number,
-    private readonly sizes: Sizes,
+    private readonly pace: Pace,
     private unfolded: BlockHead[],
     private marks: OwedOfType<"refold">[],
     private readonly frozenBefore: number,
@@ -68,7 +61,7 @@ export class Backlog {
     let total = 0;
     const tooMany = this.unfolded.findIndex(({ size }, i) => {
       total += size;
-      return i > 0 && total > this.sizes.batch;
+      return i > 0 && total > this.pace.batch;
     });
     if (tooMany < 0) return { blocks: this.unfolded.splice(0), until: ALWAYS };
 
@@ -83,7 +76,7 @@ export class Backlog {
       this.marks.sort((a, b) => a.event.at - b.event.at);
       const firstMark = this.marks[0]?.event.at ?? ALWAYS;
       if (this.edits.length === 0 && firstMark >= until) return;
-      const caused = await foldWindow(this.sql, this.gatewayKey, await this.nextWindow(until), this.sizes.slice);
+      const caused = await foldWindow(this.sql, this.gatewayKey, await this.nextWindow(until), this.pace);
       this.marks = this.marks.concat(ofType(caused, "refold"));
       yield caused;
     }
@@ -101,7 +94,7 @@ export class Backlog {
 
     do {
       const slice = tiling.sliceAt(next());
-      const isFull = sum(slices.map(({ size }) => size)) + slice.size > this.sizes.batch;
+      const isFull = sum(slices.map(({ size }) => size)) + slice.size > this.pace.batch;
       if (slices.length > 0 && (isFull || (following && following.from < slice.from))) break;
       slices.push(slice);
       while (nextEdit() < slice.to) edits++;
@@ -109,12 +102,12 @@ export class Backlog {
       following = tiling.slices[tiling.positionAfter(slice.from)];
     } while (slices.length < WINDOW_SLICES && (nextEdit() < ALWAYS || nextMark() < until));
 
+    this.marks.splice(0, marks);
     return {
       from: itemAt(slices, 0).from,
       to: itemAt(slices, slices.length - 1).to,
       slices,
       edits: this.edits.splice(0, edits),
-      marks: this.marks.splice(0, marks),
       hasLaterSlices: following !== undefined,
     };
   }

@@ -8,10 +8,11 @@ import { frozenBefore } from "../retention/horizon.sql";
 import { regroupFrozen } from "../retention/regroup";
 import { REQUEST_DIMENSIONS } from "../rollups/dimensions";
 import { sumAbove } from "../rollups/write";
-import { Backlog, type Sizes } from "./backlog";
+import { Backlog } from "./backlog";
+import type { Pace } from "./fold-window";
 import { judgeConnections } from "./judge-pass";
 
-const SIZES: Sizes = { slice: 5000, batch: 20_000 };
+const PACE: Pace = { slice: 5000, batch: 15_000 };
 /** How often the charts move during a long backlog. */
 const SUM_EVERY = 2 * SECOND;
 
@@ -60,14 +61,14 @@ async function sumCounted(sql: Sql, gatewayKey: number, counted: OwedOfType<"cou
   });
 }
 
-async function work(sql: Sql, gatewayKey: number, sizes: Sizes): Promise<void> {
+async function work(sql: Sql, gatewayKey: number, pace: Pace): Promise<void> {
   const due = await readOwed(sql, gatewayKey);
   const owed = due.concat(await translate(sql, gatewayKey, due));
   const horizon = await frozenBefore(sql, gatewayKey);
   const backlog = new Backlog(
     sql,
     gatewayKey,
-    sizes,
+    { ...pace, isAwaited: ofType(owed, "barrier").length > 0 },
     await unfoldedBlocks(sql, gatewayKey),
     ofType(owed, "refold"),
     horizon,
@@ -100,6 +101,6 @@ async function work(sql: Sql, gatewayKey: number, sizes: Sizes): Promise<void> {
  * Does all that a gateway was owed when it began, and what that causes. Each step commits with its events,
  * so a crash loses nothing. Returns false if another process is already at it.
  */
-export function catchUp(gatewayKey: number, sizes: Sizes = SIZES): Promise<boolean> {
-  return exclusively(LOCKS.traffic, gatewayKey, (sql) => work(sql, gatewayKey, sizes));
+export function catchUp(gatewayKey: number, pace: Pace = PACE): Promise<boolean> {
+  return exclusively(LOCKS.traffic, gatewayKey, (sql) => work(sql, gatewayKey, pace));
 }

@@ -1,7 +1,7 @@
 import { itemAt, unique } from "@/lib/base/collections";
-import { discharge, type OutboxEvent, type Owed, owe } from "@/lib/base/outbox";
+import { dischargeRefolds, type OutboxEvent, type Owed, owe } from "@/lib/base/outbox";
 import { inTransaction, type Sql } from "@/lib/base/sql";
-import type { Range } from "@/lib/base/time";
+import { MINUTE, type Range, SECOND } from "@/lib/base/time";
 import { deleteBlocks, type Folded, foldedBlocksIn, insertFolded, readFoldedBlocks } from "../blocks/blocks.sql";
 import { type Answer, answersIn } from "../connections/answers";
 import { type Connection, NEGOTIATION_LASTS } from "../connections/connection";
@@ -15,7 +15,7 @@ import { countFindingsIn } from "../rollups/findings";
 import { writeSlices } from "../rollups/write";
 import type { Sighting } from "../sighting";
 import { type Extents, type FoldedSlice, type Neighbour, neighboursOf, replaceSlices } from "../slices/slices.sql";
-import { cut, type Slice } from "../slices/tiling";
+import { cut, lengthOf, type Slice } from "../slices/tiling";
 import { attribute } from "./attribute";
 import { DOUBLES_WITHIN, extentsOf, neighboursWithDoubles, uncounted } from "./doubles";
 import { noteReplaced } from "./known-ids";
@@ -24,11 +24,22 @@ import { applyEdits, type Edit } from "./merge";
 import { countedAmong, neighboursWithRetries, openFailuresOf, RETRY_WITHIN, recoveriesIn } from "./retries";
 import { writeConnections } from "./write-connections";
 
+/** On a busy gateway, each of the last minute's slices is touched up by many that follow it. Those gather. */
+const TOUCH_UPS = { ofSlicesUnder: MINUTE, gatherFor: 30 * SECOND };
+
+export interface Pace {
+  /** A slice with more requests is cut, which bounds what one late record costs. */
+  slice: number;
+  /** Records are taken in, and slices folded, about this many at a time, which bounds memory. */
+  batch: number;
+  /** Someone waits for the result, so nothing is put off. */
+  isAwaited?: boolean;
+}
+
 /** Slices with no other between them, and why they are folded. */
 export interface Window extends Range {
   slices: Slice[];
   edits: Edit[];
-  marks: Owed[];
   hasLaterSlices: boolean;
 }
 
@@ -79,11 +90,15 @@ async function workOut(
     [...connections.values()],
     recoveries,
   );
+  let next = 0;
   return {
     slices: parts.map((part, i) => ({
       ...part,
       size: part.requests.length,
-      requests: part.requests.map((sighting) => ({ sighting, attribution: attributions.get(sighting) ?? null })),
+      requests: part.requests.map((sighting) => ({
+        sighting,
+        attribution: ignored.has(sighting) ? null : itemAt(attributions, next++),
+      })),
       counted: itemAt(counting, i).requests,
       fringe: { extents: extentsOf(part.requests), failures: openFailuresOf(part, recoveries) },
       leans: itemAt(linked, i).leans,
@@ -105,9 +120,9 @@ function affectedNeighbours(window: Window, former: Folded[], current: Folded[],
 
 /**
  * Works out whole slices afresh from their requests, and replaces all that was derived from them. Late records,
- * repeats and regrouped clients are therefore one case. Returns the work that this causes in turn.
+ * repeats and regrouped clients are therefore one case. Returns the work that this makes due in turn.
  */
-export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, sliceSize: number): Promise<Owed[]> {
+export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, pace: Pace): Promise<Owed[]> {
   const replaced = await foldedBlocksIn(sql, gatewayKey, window);
   const former = await readFoldedBlocks(sql, replaced);
   const reach = Math.max(DOUBLES_WITHIN, RETRY_WITHIN);
@@ -115,7 +130,7 @@ export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, s
 
   const stored = former.map(({ sighting }) => sighting);
   const requests = inOrder(applyEdits(stored, window.edits));
-  const parts = cutSlices(window.slices, requests, sliceSize);
+  const parts = cutSlices(window.slices, requests, pace.slice);
   const { slices, segments, answers, clientIds } = await workOut(
     sql,
     gatewayKey,
@@ -144,7 +159,7 @@ export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, s
     await countFindingsIn(sql, gatewayKey, wereCut);
 
     await amendHours(sql, gatewayKey, window, { former, current }, clientIds);
-    const { refold, judge } = await writeConnections(sql, gatewayKey, window, segments, {
+    const { earlier, later, judge } = await writeConnections(sql, gatewayKey, window, segments, {
       former: answersIn(countedAmong(former)),
       current: answers,
     });
@@ -157,11 +172,14 @@ export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, s
     // A negotiation is judged by what was served at its last step.
     if (servedFrom !== undefined) judge.push({ type: "judge", from: servedFrom - NEGOTIATION_LASTS });
 
-    const moments = [...refold, ...affectedNeighbours(window, former, current, neighbours).map(({ from }) => from)];
-    await discharge(sql, window.marks);
+    await dischargeRefolds(sql, gatewayKey, window);
+    const touched = [...earlier, ...affectedNeighbours(window, former, current, neighbours)];
+    const canWait = (slice: Range): boolean => !pace.isAwaited && lengthOf(slice) < TOUCH_UPS.ofSlicesUnder;
+    const refolds = (moments: number[]): OutboxEvent[] => unique(moments).map((at) => ({ type: "refold", at }));
+    await owe(sql, gatewayKey, refolds(touched.filter(canWait).map(({ from }) => from)), TOUCH_UPS.gatherFor);
     return owe<OutboxEvent>(sql, gatewayKey, [
       { type: "counted", slices: window.slices.map(({ from, to }) => ({ from, to })) },
-      ...unique(moments).map((at) => ({ type: "refold" as const, at })),
+      ...refolds(later.concat(touched.filter((slice) => !canWait(slice)).map(({ from }) => from))),
       ...judge,
     ]);
   });

@@ -18,7 +18,7 @@ import {
   V1125,
 } from "@/lib/testing/kit";
 import { naiveTraffic } from "@/lib/testing/naive-traffic";
-import { appendSightings } from "../append";
+import { appendSightings, settle } from "../append";
 import { catchUp } from "./catch-up";
 
 const MOVES = [
@@ -100,6 +100,7 @@ test("any order, batching and repetition of records gives what a naive model giv
             jsonLines(records.filter((_, i) => places[i % places.length].includes(batch))),
           );
           await appendSightings(gateway.key, requests);
+          if (batch === 5) await settle([gateway.key], false);
           await catchUp(gateway.key, sizes);
         }
 

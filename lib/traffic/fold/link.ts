@@ -38,9 +38,9 @@ export async function linkSlices(
   const searchedFrom = new Map<string, number>();
   const completeFrom = (lane: string): number => searchedFrom.get(lane) ?? firstIdAt(from);
 
-  for (;;) {
-    const linker = new Linker({ segments: [...earlier.values()], completeFrom, answers });
-    const linked = slices.map((slice) => linker.link(slice.from, slice.requests));
+  async function link(part: Unlinked[]): Promise<LinkedSlice[]> {
+    const linker = new Linker({ segments: [...earlier.values()], firstId: firstIdAt(from), searchedFrom, answers });
+    const linked = part.map((slice) => linker.link(slice.from, slice.requests));
 
     const known = earlier.size;
     const lanes = [...linker.uncertainLanes].map(([key, lane]) => ({ ...lane, key, below: completeFrom(key) }));
@@ -52,9 +52,13 @@ export async function linkSlices(
       for (const { key } of wanted) searchedFrom.set(key, found.get(key)?.connection.id ?? 0);
       for (const segment of found.values()) earlier.set(segment.connection.id, segment);
     }
-    const isCertain = lanes.every(({ key }) => completeFrom(key) === 0);
-    if (earlier.size === known && isCertain) return linked;
+    const isCertain = earlier.size === known && lanes.every(({ key }) => completeFrom(key) === 0);
+    return isCertain ? linked : link(part);
   }
+
+  // Most of what looks back does so at the start, so a long window is usually linked only once.
+  if (slices.length > 3) await link(slices.slice(0, 1));
+  return link(slices);
 }
 
 /** The connections whose negotiation goes on after the window, as it left them. */

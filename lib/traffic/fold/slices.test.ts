@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { pool, query } from "@/lib/base/sql";
 import { DAY, floorTo, HOUR, MINUTE, SECOND } from "@/lib/base/time";
 import { LEGACY, MODERN, newGateway, START, V0618, V1125 } from "@/lib/testing/kit";
-import { appendSightings } from "../append";
+import { appendSightings, settle } from "../append";
 import { readFolded } from "../blocks/blocks.sql";
 import { connectionsById } from "../connections/segments.sql";
 import { findRequests } from "../reads/requests";
@@ -128,6 +128,7 @@ test("where slices are cut, and when records come, changes nothing", async () =>
               due.map(({ sighting }) => sighting),
             );
           }
+          if (batch === 4) await settle([piecemeal.key], false);
           await catchUp(piecemeal.key, sizes);
         }
 

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "@/lib/base/collections";
 import type { OutboxEvent } from "@/lib/base/outbox";
 import type { Sql } from "@/lib/base/sql";
-import { floorTo, type Range, SECOND } from "@/lib/base/time";
+import type { Range } from "@/lib/base/time";
 import type { Answer } from "../connections/answers";
 import { momentsDisputedBy, replaceAnswers } from "../connections/answers.sql";
 import { firstIdAt, NEGOTIATION_LASTS, type Segment } from "../connections/connection";
@@ -33,7 +33,7 @@ function changedAtEnd(former: Segment[], current: Segment[]): Segment[] {
 }
 
 /** The slices before the window with a request whose connection has since been named or answered otherwise. */
-async function earlierSlicesOf(sql: Sql, gatewayKey: number, window: Range, segments: Segment[]): Promise<number[]> {
+async function earlierSlicesOf(sql: Sql, gatewayKey: number, window: Range, segments: Segment[]): Promise<Range[]> {
   let from = window.from;
   for (const [segment, ...others] of groupBy(segments, idOf).values()) {
     if (!segment || segment.connection.openedAt + NEGOTIATION_LASTS < window.from) continue;
@@ -42,12 +42,14 @@ async function earlierSlicesOf(sql: Sql, gatewayKey: number, window: Range, segm
   }
   if (from === window.from) return [];
   const { slices } = await tilingOf(sql, gatewayKey, { from, to: window.from });
-  return slices.filter((slice) => slice.to > from && slice.from < window.from).map((slice) => slice.from);
+  return slices.filter((slice) => slice.to > from && slice.from < window.from);
 }
 
 export interface Consequences {
-  /** A moment of each slice that has to be folded again. */
-  refold: number[];
+  /** The slices before the window whose requests have to be attributed again. */
+  earlier: Range[];
+  /** A moment of each slice after it that has to be linked again. */
+  later: number[];
   judge: OutboxEvent[];
 }
 
@@ -70,23 +72,25 @@ export async function writeConnections(
   const changed = stale.concat(fresh);
   const olderIds = unique(changed.map(idOf).filter((id) => id < firstIdAt(window.from)));
   const before = await lastSegments(sql, gatewayKey, olderIds, window.from);
-  let refold = await earlierSlicesOf(
+  const earlier = await earlierSlicesOf(
     sql,
     gatewayKey,
     window,
     before.concat(changed.filter((each) => idOf(each) < firstIdAt(window.from))),
   );
 
+  let later: number[] = [];
   if (window.hasLaterSlices) {
     const atEnd = changed.length === 0 ? [] : changedAtEnd([...before, ...former], [...before, ...segments]);
     const handles = unique(atEnd.flatMap(handlesOf));
-    refold = refold.concat(
+    later = later.concat(
       handles.length === 0 ? [] : await slicesLeaningOn(sql, gatewayKey, handles, window.to),
       await momentsDisputedBy(sql, gatewayKey, answered.stale.concat(answered.fresh), window.to),
     );
   }
   return {
-    refold: refold.map((time) => floorTo(time, SECOND)),
+    earlier,
+    later,
     judge: changed.length === 0 ? [] : [{ type: "judge", from: window.from, to: window.to, connectionIds: olderIds }],
   };
 }

@@ -50,7 +50,7 @@ async function deleteBefore(sql: Sql, gatewayKey: number, time: number): Promise
 /** Records that were accepted before their hour froze must be counted first. */
 async function hasWorkBefore(sql: Sql, gatewayKey: number, time: number): Promise<boolean> {
   if ((await unfoldedBlocks(sql, gatewayKey)).some(({ firstAt }) => firstAt < time)) return true;
-  return hasUnfinishedFold(sql, gatewayKey);
+  return hasUnfinishedFold(sql, gatewayKey, time);
 }
 
 /** Deletes a gateway's oldest day of requests past retention, and freezes its rollups. Returns false if it is busy. */

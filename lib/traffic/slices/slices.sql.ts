@@ -15,7 +15,7 @@ export interface Fringe {
   failures: OpenFailure[];
 }
 
-export type Neighbour = Fringe & { from: number };
+export type Neighbour = Fringe & Range;
 
 /** For each token, session or caller that was looked up: how old a connection under it may be and still matter. */
 export type Leans = Map<string, number>;
@@ -53,13 +53,13 @@ export async function neighboursOf(
   { from, to }: Range,
   reach: number,
 ): Promise<Neighbour[]> {
-  const rows = await query<{ start: number; fringe: Fringe }>(
+  const rows = await query<Range & { fringe: Fringe }>(
     sql,
-    `SELECT start, fringe FROM slice WHERE gateway_key = $1 AND start >= $2 AND start < $4 AND ${END} > $3
-     UNION ALL SELECT start, fringe FROM slice WHERE gateway_key = $1 AND start >= $5 AND start <= $6`,
+    `SELECT ${BOUNDS}, fringe FROM slice WHERE gateway_key = $1 AND start >= $2 AND start < $4 AND ${END} > $3
+     UNION ALL SELECT ${BOUNDS}, fringe FROM slice WHERE gateway_key = $1 AND start >= $5 AND start <= $6`,
     [gatewayKey, ...[hourOf(from - reach), from - reach, from, to, to + reach].map(iso)],
   );
-  return rows.map(({ start, fringe }) => ({ from: start, ...fringe }));
+  return rows.map(({ fringe, ...bounds }) => ({ ...bounds, ...fringe }));
 }
 
 const MAX_INT = 2 ** 31 - 1;
