@@ -18,7 +18,7 @@ import { Ago, Muted } from "@/components/ui/text";
 import { sum } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
 import { isModern } from "@/lib/protocol/versions";
-import { modernCalls } from "@/lib/traffic/headline";
+import { modernCalls, showsFindings } from "@/lib/traffic/headline";
 import type { ClientRow, Summary } from "@/lib/traffic/schemas";
 import { CLIENT_GROUPS } from "@/lib/traffic/vocabulary";
 import { ClientLink } from "./client-link";
@@ -26,7 +26,7 @@ import { GROUPS, GroupBadge } from "./groups";
 
 const TABS = ["all", ...CLIENT_GROUPS] as const;
 
-const columnsFor = (href: View["href"], showsFindings: boolean): Column<ClientRow>[] => [
+const columnsFor = (href: View["href"], hasFindings: boolean): Column<ClientRow>[] => [
   {
     title: "Client",
     sortBy: ({ name }) => name,
@@ -64,7 +64,7 @@ const columnsFor = (href: View["href"], showsFindings: boolean): Column<ClientRo
     title: "Findings",
     sortBy: (client) => -severityOf(client),
     cell: ({ id, findings }) =>
-      !showsFindings && Object.keys(findings).length === 0 ? (
+      !hasFindings && Object.keys(findings).length === 0 ? (
         <span className="text-muted text-xs">not visible</span>
       ) : (
         <FindingBadges findings={findings} hrefOf={(finding) => href(`/clients/${id}`, { finding })} />
@@ -133,7 +133,7 @@ function ClientsTable({ summary: { clients, clientCounts, coverage } }: { summar
         </div>
         <Table
           label="Clients"
-          columns={columnsFor(href, coverage.caller > 0 && coverage.bodies > 0)}
+          columns={columnsFor(href, showsFindings(coverage))}
           rows={rows}
           keyOf={({ id }) => id}
           empty={<Empty title="No client matches" action={<Button onClick={() => set(null)}>Show all</Button>} />}

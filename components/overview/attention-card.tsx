@@ -8,6 +8,7 @@ import { Empty } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago } from "@/components/ui/text";
 import { DAY } from "@/lib/base/time";
+import { showsFindings } from "@/lib/traffic/headline";
 import type { ClientRow, Summary } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
 import type { FindingKind } from "@/lib/traffic/vocabulary";
@@ -61,12 +62,11 @@ export function AttentionCard({ summary }: { summary: Summary }): ReactNode {
       ),
     },
   ];
-  const empty =
-    summary.coverage.caller > 0 ? (
-      <Empty title="Nobody was blocked or downgraded" />
-    ) : (
-      <Empty title="Downgrades and blocked clients are not visible">{BLIND_SPOTS.caller.remedy}</Empty>
-    );
+  const empty = showsFindings(summary.coverage) ? (
+    <Empty title="Nobody was blocked or downgraded" />
+  ) : (
+    <Empty title="Downgrades and blocked clients are not visible">{BLIND_SPOTS.caller.remedy}</Empty>
+  );
   return (
     <Card title="Needs attention" hint="Worst first" flush>
       <Table

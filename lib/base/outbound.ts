@@ -4,6 +4,7 @@ import { request as secureRequest } from "node:https";
 import type { LookupFunction } from "node:net";
 import { Readable } from "node:stream";
 import ipaddr from "ipaddr.js";
+import { limited } from "./bytes";
 import { isRefusal, messageOf, Refusal } from "./errors";
 
 const REFUSED_RANGES = ["linkLocal", "unspecified", "multicast", "broadcast", "metadata"];
@@ -38,19 +39,6 @@ export interface Outgoing {
   timeout: number;
   /** Of the answer's body, which fails past it. */
   maxBytes: number;
-}
-
-export async function* limited(
-  body: AsyncIterable<Uint8Array>,
-  maxBytes: number,
-  what: string,
-): AsyncIterable<Uint8Array> {
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > maxBytes) throw new Refusal("tooLarge", `The ${what} is larger than ${maxBytes / 1024} KiB.`);
-    yield chunk;
-  }
 }
 
 export interface Incoming {

@@ -6,7 +6,7 @@ import { WORDS } from "@/lib/evidence/vocabulary";
 import { testedSubject } from "@/lib/evidence/words";
 import { describeDiff, diffVersions } from "@/lib/gateways/version-diff";
 import { byNewest } from "@/lib/protocol/versions";
-import { modernCalls } from "@/lib/traffic/headline";
+import { modernCalls, showsFindings } from "@/lib/traffic/headline";
 import { FINDING_KINDS, FINDING_TITLES, REFUSALS } from "@/lib/traffic/vocabulary";
 import type { Dossier } from "./dossier";
 
@@ -52,7 +52,7 @@ type Name =
 export function tablesOf(dossier: Dossier): Record<Name, Table> {
   const { changes, revisions, retired, series, summary, sources, matrix, runs } = dossier;
   type Figures = Dossier["series"]["points"][number] | Dossier["summary"]["clients"][number];
-  const visible = (count: number, among: number): CsvCell => (among > 0 ? count : "not visible");
+  const visible = (count: number, isVisible: boolean): CsvCell => (isVisible || count > 0 ? count : "not visible");
   const figures = {
     Requests: (row: Figures) => row.requests,
     ...columnsFor<Figures>(
@@ -65,12 +65,12 @@ export function tablesOf(dossier: Dossier): Record<Name, Table> {
     ...columnsFor<Figures>(
       REFUSALS.slice(0, 3),
       (code) => `Errors ${code}`,
-      (row, code) => visible(countIn(row.errors, code), row.codeVisible),
+      (row, code) => visible(countIn(row.errors, code), row.codeVisible > 0),
     ),
     ...columnsFor<Figures>(
       FINDING_KINDS,
       (kind) => Reflect.get(FINDING_TITLES, kind),
-      (row, kind) => visible(countIn(row.findings, kind), summary.coverage.caller),
+      (row, kind) => visible(countIn(row.findings, kind), showsFindings(summary.coverage)),
     ),
   };
   return {

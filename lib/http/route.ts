@@ -1,6 +1,8 @@
+import { text } from "node:stream/consumers";
 import type { z } from "zod";
 import type { Principal } from "@/lib/access/authenticate";
 import { authorise } from "@/lib/access/authorise";
+import { limited } from "@/lib/base/bytes";
 import type { Contract, Dialect, Parsed, Reply } from "@/lib/base/contract";
 import { type ErrorCode, isRefusal, Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
@@ -48,15 +50,9 @@ async function* bytesOf(request: Request): AsyncIterable<Uint8Array> {
 }
 
 async function readJson(request: Request, maxBytes: number): Promise<unknown> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of bytesOf(request)) {
-    size += chunk.length;
-    if (size > maxBytes) throw new Refusal("tooLarge", `The body is larger than ${maxBytes / 1024} KiB.`);
-    chunks.push(chunk);
-  }
+  const body = await text(limited(bytesOf(request), maxBytes, "body"));
   try {
-    return JSON.parse(Buffer.concat(chunks).toString());
+    return JSON.parse(body);
   } catch {
     throw new Refusal("invalid", "The body is not valid JSON.");
   }

@@ -6,6 +6,9 @@ import type { Summary } from "./schemas";
 export const modernCalls = (byVersion: Record<string, number>): number =>
   sum(Object.entries(byVersion).map(([version, count]) => (isModern(version) ? count : 0)));
 
+/** A finding needs a connection, which takes callers, and its handshake, which takes bodies. */
+export const showsFindings = ({ caller, bodies }: Summary["coverage"]): boolean => caller > 0 && bodies > 0;
+
 /** Evidence shows that a client can move, not that it has. */
 export const movedClients = ({ clientCounts, modernByEvidence = 0 }: Summary): number =>
   clientCounts.modern - modernByEvidence;
@@ -31,7 +34,7 @@ export function headline(summary: Summary): [adoption: string, clients: string] 
   const share = `${unknown >= total / 100 ? "At least " : ""}${formatShare(modernCalls(workingCalls), total)}`;
   const moved = `${formatCount(modern)} of ${plural(all, "client")} ${modern === 1 ? "has" : "have"} moved`;
   const trouble = `, ${formatCount(downgrade)} downgraded, ${formatCount(blocked)} ${blocked === 1 ? "was" : "were"} blocked.`;
-  const blind = coverage.caller === 0 && downgrade + blocked === 0;
+  const blind = !showsFindings(coverage) && downgrade + blocked === 0;
   return [
     `${share} of working calls use ${FIRST_MODERN_VERSION}.`,
     moved + (blind ? ". Downgrades and blocked clients are not visible." : trouble),

@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
+import { limited } from "@/lib/base/bytes";
 import { Refusal } from "@/lib/base/errors";
-import { limited } from "@/lib/base/outbound";
 import { pool, query } from "@/lib/base/sql";
 import { iso } from "@/lib/base/time";
 import { messagesInBody } from "@/lib/ingest/formats/bodies";
