@@ -9,7 +9,7 @@ const GATEWAY = "bench-large";
 const [CLIENTS, CALLERS_EACH, GATEWAYS] = [5000, 10, 50];
 
 /** What the reads cost follows the number of clients, callers, gateways and days, and not that of requests. */
-export async function benchLarge(server: Server, to: number, requests: number): Promise<void> {
+export async function loadLarge(server: Server, to: number, requests: number): Promise<void> {
   const personas = fleetOf(CLIENTS).map((persona, i) =>
     i < PERSONAS.length ? persona : { ...persona, weight: 0.2, users: CALLERS_EACH },
   );
@@ -24,5 +24,9 @@ export async function benchLarge(server: Server, to: number, requests: number): 
     await store(gateway, history({ gateway, from, to, requests: requests / 1000, modernSince, personas: FLEET, seed }));
   }
   await pool().query("ANALYZE");
+}
+
+export async function benchLarge(server: Server, to: number, requests: number): Promise<void> {
+  await loadLarge(server, to, requests);
   await benchCalls("5,000 clients, 50,000 callers, 50 gateways and a year", server, GATEWAY, to);
 }

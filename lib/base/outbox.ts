@@ -31,10 +31,12 @@ export async function owe<Event extends OutboxEvent>(
   delay: number = 0,
 ): Promise<Owed<Event>[]> {
   if (events.length === 0) return [];
+  // The column would round the time up, and hide the event from whoever looks at once.
   return query(
     sql,
     `INSERT INTO outbox (gateway_key, event, due_at)
-     SELECT $1, event, now() + $3 * interval '1 millisecond' FROM jsonb_array_elements($2) event RETURNING id, event`,
+     SELECT $1, event, date_trunc('milliseconds', now()) + $3 * interval '1 millisecond'
+     FROM jsonb_array_elements($2) event RETURNING id, event`,
     [gatewayKey, JSON.stringify(events), delay],
   );
 }

@@ -13,8 +13,13 @@ async function selectClients(sql: Sql, clause: string, values: unknown[]): Promi
      FROM client ${clause}`,
     values,
   );
-  return rows.map(({ reason, reviewAt, ...client }) => ({
-    ...client,
+  return rows.map(({ id, name, caller, owner, labels, expectedVersion, reason, reviewAt }) => ({
+    id,
+    name,
+    caller,
+    owner,
+    labels,
+    expectedVersion,
     approvedFallback: reason !== null && reviewAt !== null ? { reason, reviewAt: iso(reviewAt) } : null,
   }));
 }

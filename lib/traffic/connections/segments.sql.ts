@@ -1,6 +1,7 @@
 import { chunks, groupBy } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { iso, type Range } from "@/lib/base/time";
+import { LATEST_TIME } from "../sighting";
 import {
   awaitsReplica,
   BLANK_CONNECTION,
@@ -63,19 +64,20 @@ export const segmentsIn = (sql: Sql, gatewayKey: number, { from, to }: Range): P
     iso(to),
   ]);
 
-/** The last segment of each connection, or its last before that time. */
+/** The last segment of each connection, or its last before the time that is given for it. */
 export async function lastSegments(
   sql: Sql,
   gatewayKey: number,
   ids: number[],
-  before?: number,
+  before: (id: number) => number = () => LATEST_TIME,
 ): Promise<StoredSegment[]> {
   if (ids.length === 0) return [];
   return selectSegments(
     sql,
-    `unnest($2::bigint[]) wanted, LATERAL (
-       SELECT * FROM segment WHERE gateway_key = $1 AND connection_id = wanted AND slice < $3 ORDER BY slice DESC LIMIT 1) s`,
-    [gatewayKey, ids, before === undefined ? "infinity" : iso(before)],
+    `unnest($2::bigint[], $3::float8[]) wanted(id, before), LATERAL (
+       SELECT * FROM segment WHERE gateway_key = $1 AND connection_id = wanted.id AND slice < to_timestamp(wanted.before / 1000)
+       ORDER BY slice DESC LIMIT 1) s`,
+    [gatewayKey, ids, ids.map(before)],
   );
 }
 

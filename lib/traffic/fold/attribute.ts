@@ -4,7 +4,7 @@ import type { Claim } from "@/lib/clients/identity";
 import { resolveClients } from "@/lib/clients/resolve.sql";
 import type { Connection } from "../connections/connection";
 import { faultOf, roleOf, versionOf } from "../outcome";
-import type { Facts, Sender, Sighting } from "../sighting";
+import type { Sender, Sighting } from "../sighting";
 import type { Attribution } from "../vocabulary";
 import type { Recovery } from "./retries";
 
@@ -32,6 +32,8 @@ export interface Attributed {
   clientIds: Map<number, number>;
 }
 
+const MAX_RECENT = 8;
+
 const isSame = (a: Attribution, b: Attribution): boolean =>
   a.clientId === b.clientId &&
   a.caller === b.caller &&
@@ -58,7 +60,7 @@ export async function attribute(
   const clientIds = await resolveClients(sql, gatewayKey, claims.list);
 
   // Requests that are attributed alike share one object, which is then encoded and counted once.
-  const latest = new Map<Connection | Facts, Attribution>();
+  const recent = new Map<Connection | Sender, Attribution[]>();
   const attributions = requests.map((request, i) => {
     const { facts } = request;
     const { caller, build } = itemAt(senders, i);
@@ -77,10 +79,10 @@ export async function attribute(
       fault,
       recovered: recovery && recovery.at !== undefined,
     };
-    const previous = latest.get(connection ?? facts);
-    if (previous && isSame(previous, attribution)) return previous;
-    latest.set(connection ?? facts, attribution);
-    return attribution;
+    const others = getOrCreate(recent, connection ?? request.sender, () => []);
+    const same = others.find((other) => isSame(other, attribution));
+    if (!same && others.push(attribution) > MAX_RECENT) others.shift();
+    return same ?? attribution;
   });
   return {
     attributions,

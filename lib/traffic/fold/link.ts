@@ -68,12 +68,11 @@ export async function settledLater(
   { to }: Range,
   linked: LinkedSlice[],
 ): Promise<Map<number, Connection>> {
-  const ids = new Set<number>();
-  for (const { links } of linked)
-    for (const connection of links)
-      if (connection && connection.openedAt + NEGOTIATION_LASTS >= to) ids.add(connection.id);
-  const later = (await lastSegments(sql, gatewayKey, [...ids], to + NEGOTIATION_LASTS)).filter(
-    ({ slice }) => slice >= to,
-  );
-  return new Map(later.map(({ connection }) => [connection.id, connection]));
+  const settledBy = new Map<number, number>();
+  for (const connection of linked.flatMap(({ links }) => links)) {
+    if (connection && connection.openedAt + NEGOTIATION_LASTS >= to)
+      settledBy.set(connection.id, connection.openedAt + NEGOTIATION_LASTS + 1);
+  }
+  const last = await lastSegments(sql, gatewayKey, [...settledBy.keys()], (id) => settledBy.get(id) ?? to);
+  return new Map(last.filter(({ slice }) => slice >= to).map(({ connection }) => [connection.id, connection]));
 }

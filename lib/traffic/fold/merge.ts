@@ -1,6 +1,6 @@
-import { chunks, groupBy } from "@/lib/base/collections";
+import { chunks, groupBy, unique } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
-import { HOUR } from "@/lib/base/time";
+import { floorTo, HOUR, MINUTE } from "@/lib/base/time";
 import { type BlockHead, foldedBlocksIn, readSightings } from "../blocks/blocks.sql";
 import { stretchesOf } from "../gaps";
 import { mergeSightings, type Sighting } from "../sighting";
@@ -19,7 +19,8 @@ export interface Edit {
 
 async function storedWithIds(sql: Sql, gatewayKey: number, records: Sighting[]): Promise<Set<Sighting>> {
   const ids = new Set(records.map(({ requestId }) => requestId));
-  const reaches = records.map(({ time }) => ({ from: time - JOIN_WITHIN, to: time + JOIN_WITHIN + 1 }));
+  const minutes = unique(records.map(({ time }) => floorTo(time, MINUTE)));
+  const reaches = minutes.map((minute) => ({ from: minute - JOIN_WITHIN, to: minute + MINUTE + JOIN_WITHIN }));
   let nearby: BlockHead[] = [];
   // No block is longer than an hour, so none is in two stretches.
   for (const stretch of stretchesOf(reaches, HOUR))
@@ -52,7 +53,9 @@ export async function editsFor(sql: Sql, gatewayKey: number, records: Sighting[]
   const stored = await storedWithIds(sql, gatewayKey, records);
   const edits: Edit[] = [];
   for (const sameId of groupBy([...stored, ...records], ({ requestId }) => requestId).values()) {
-    for (const parts of sameId.length === 1 ? [sameId] : requestsAmong(sameId)) {
+    const only = sameId.length === 1 ? sameId[0] : undefined;
+    if (only) edits.push({ time: only.time, request: only, removes: false });
+    for (const parts of only ? [] : requestsAmong(sameId)) {
       const known = parts.filter((part) => stored.has(part));
       const merged = parts.reduce(mergeSightings, known[0] ?? (parts[0] as Sighting));
       if (merged !== known[0]) edits.push({ time: merged.time, request: merged, removes: false });

@@ -71,7 +71,7 @@ export async function writeConnections(
 
   const changed = stale.concat(fresh);
   const olderIds = unique(changed.map(idOf).filter((id) => id < firstIdAt(window.from)));
-  const before = await lastSegments(sql, gatewayKey, olderIds, window.from);
+  const before = await lastSegments(sql, gatewayKey, olderIds, () => window.from);
   const earlier = await earlierSlicesOf(
     sql,
     gatewayKey,

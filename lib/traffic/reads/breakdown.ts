@@ -3,7 +3,7 @@ import type { Parsed, Reply } from "@/lib/base/contract";
 import { iso } from "@/lib/base/time";
 import { clientsById } from "@/lib/clients/read.sql";
 import { type Client, clientTitle } from "@/lib/clients/schemas";
-import { readCells } from "../rollups/read";
+import { readTotals } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
 import type { BreakdownRow, Figures, getAuthFailures, getBreakdown } from "../schemas";
 import { OTHERS } from "../vocabulary";
@@ -76,7 +76,7 @@ export async function breakdown(gatewayId: string, query: Query): Promise<Reply<
 
 export async function authFailures(gatewayId: string, filter: Filter): Promise<Reply<typeof getAuthFailures>> {
   const { gatewayKey, range, hasClient } = await scopeOf(gatewayId, filter);
-  const { auth } = await readCells(gatewayKey, ["auth"], range);
+  const { auth } = await readTotals(gatewayKey, ["auth"], range);
   const groups = groupBy(
     auth.filter(({ clientId }) => hasClient(clientId)),
     ({ kind, value }) => `${kind} ${value}`,

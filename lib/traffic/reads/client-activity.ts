@@ -3,7 +3,7 @@ import type { Reply } from "@/lib/base/contract";
 import { iso } from "@/lib/base/time";
 import { DEPRECATED_FEATURES, EXTENSION_PREFIX } from "@/lib/protocol/features";
 import { type Kinds, type Outcome, splitUsage } from "../rollups/dimensions";
-import { readCells } from "../rollups/read";
+import { readTotals } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
 import type { getClientActivity, Share } from "../schemas";
 import { diagnose } from "./diagnose";
@@ -37,7 +37,7 @@ function commonest(traits: Cell<Kinds["trait"]>[], kind: Kinds["trait"]): string
 
 export async function clientActivity(gatewayId: string, filter: Filter): Promise<Reply<typeof getClientActivity>> {
   const scope = await scopeOf(gatewayId, filter);
-  const cells = await readCells(scope.gatewayKey, ["usage", "trait", "finding"], scope.range);
+  const cells = await readTotals(scope.gatewayKey, ["usage", "trait", "finding"], scope.range, filter.client);
   const usage = inScope(scope, cells.usage);
   const traits = inScope(scope, cells.trait);
   const features = traits.filter(({ kind }) => kind === "feature");

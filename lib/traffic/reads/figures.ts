@@ -45,7 +45,9 @@ export function figuresOf({ outcomes, findings }: ScopedCells): Figures {
   }
   for (const refusal of REFUSALS) figures.errors[refusal] = figures.faults[refusal]?.count ?? 0;
   for (const { kind, count } of findings) figures.findings[kind.kind] = (figures.findings[kind.kind] ?? 0) + count;
-  return { ...figures, workingCalls: working.toRecord(), handshakes: negotiated.toRecord() };
+  figures.workingCalls = working.toRecord();
+  figures.handshakes = negotiated.toRecord();
+  return figures;
 }
 
 export function groupCells<Key>(

@@ -4,7 +4,7 @@ import { ceilTo, DAY, HOUR, type Range } from "@/lib/base/time";
 import { clientsLabelled } from "@/lib/clients/read.sql";
 import { findGateway } from "@/lib/gateways/find";
 import type { Kinds, Outcome } from "../rollups/dimensions";
-import { readCells } from "../rollups/read";
+import { readCells, readTotals } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
 import type { filterQuery } from "../schemas";
 import { EARLIEST_TIME, LATEST_TIME } from "../sighting";
@@ -67,11 +67,16 @@ export interface ScopedCells {
   findings: Cell<Kinds["finding"]>[];
 }
 
+/** By steps of that length, or else as totals. */
 export async function readScope(
   scope: Scope,
   step?: number,
 ): Promise<ScopedCells & { sources: Cell<Kinds["source"]>[] }> {
-  const cells = await readCells(scope.gatewayKey, [scope.dimension, "finding", "source"], scope.range, step);
+  const { gatewayKey, dimension, range } = scope;
+  const dimensions = [dimension, "finding" as const, "source" as const];
+  const cells = await (step
+    ? readCells(gatewayKey, dimensions, range, step)
+    : readTotals(gatewayKey, dimensions, range));
   return {
     outcomes: inScope(scope, cells[scope.dimension]),
     findings: scope.dimension === "build" ? inScope(scope, cells.finding) : [],

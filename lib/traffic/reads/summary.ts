@@ -39,9 +39,8 @@ function rowOf(client: Client, cells: ScopedCells, valuesAreBuilds: boolean): Cl
     const cell = latest(findings, (finding) => finding.kind === kind);
     if (cell) lastFindingAt[kind] = iso(cell.last);
   }
-  return {
-    ...client,
-    ...figuresOf(cells),
+  // Not by spreading, which is many times slower for a second object.
+  return Object.assign(figuresOf(cells), client, {
     group: groupOf(outcomes),
     builds: [...builds]
       .sort(([, a], [, b]) => b - a)
@@ -51,7 +50,7 @@ function rowOf(client: Client, cells: ScopedCells, valuesAreBuilds: boolean): Cl
     lastSeen: iso((latest(outcomes) ?? latest(findings))?.last ?? 0),
     lastWorkedAt: worked ? iso(worked.last) : null,
     lastFindingAt,
-  };
+  });
 }
 
 function countClients(perClient: ScopedCells[]): Summary["clientCounts"] {

@@ -41,6 +41,19 @@ export function splitUsage(value: string): { caller: string; build: string } {
   return { caller, build };
 }
 
+interface KindsOfRequest {
+  outcome: Outcome;
+  use: Kinds["usage"];
+}
+
+function kindsOf({ version, basis, role, fault, recovered }: Attribution, sources: number): KindsOfRequest {
+  const [noCodes, noMessages] = [!shows(sources, "outcome") || undefined, !shows(sources, "bodies") || undefined];
+  return {
+    outcome: { version, role, fault, recovered, noCodes, noMessages },
+    use: { version, basis, role, refused: (fault && BLOCKING_FAULTS.includes(fault) && !recovered) || undefined },
+  };
+}
+
 /** Counts the requests of a slice, or of part of one. */
 export function countRequests(requests: Folded[]): Cells {
   const [build, method, tool] = [new Tally<Outcome>(), new Tally<Outcome>(), new Tally<Outcome>()];
@@ -49,7 +62,8 @@ export function countRequests(requests: Folded[]): Cells {
   const trait = new Tally<Kinds["trait"]>();
   const source = new Tally<Kinds["source"]>();
   // One object per kind, which a tally then recognises without comparing it.
-  const kinds = new Map<string, [Outcome, Kinds["usage"]]>();
+  const kinds = new Map<string, KindsOfRequest>();
+  const byAttribution = new Map<Attribution, KindsOfRequest & { sources: number; user: string }>();
   const sourceKinds = new Map<number, Kinds["source"]>();
 
   for (const { sighting, attribution } of requests) {
@@ -65,23 +79,21 @@ export function countRequests(requests: Folded[]): Cells {
       );
     if (!attribution) continue;
 
-    const { clientId, version, basis, role, fault, recovered } = attribution;
-    const [outcome, use] = getOrCreate(kinds, `${version}\n${basis}${role}${fault}${recovered}${facts.sources}`, () => [
-      {
-        version,
-        role,
-        fault,
-        recovered,
-        noCodes: !shows(facts.sources, "outcome") || undefined,
-        noMessages: !shows(facts.sources, "bodies") || undefined,
-      },
-      { version, basis, role, refused: (fault && BLOCKING_FAULTS.includes(fault) && !recovered) || undefined },
-    ]);
-    const buildName = attribution.build ?? "";
-    build.add(clientId, buildName, outcome, time);
+    const { clientId, fault } = attribution;
+    let known = byAttribution.get(attribution);
+    if (known?.sources !== facts.sources) {
+      const { version, basis, role, recovered, caller = "", build = "" } = attribution;
+      const key = `${version}\n${basis}${role}${fault}${recovered}${facts.sources}`;
+      const user = `${caller}\n${build}`;
+      const { outcome, use } = getOrCreate(kinds, key, () => kindsOf(attribution, facts.sources));
+      known = { outcome, use, sources: facts.sources, user };
+      byAttribution.set(attribution, known);
+    }
+    const { outcome, use, user } = known;
+    build.add(clientId, attribution.build ?? "", outcome, time);
     method.add(clientId, facts.method ?? facts.verb ?? "", outcome, time);
     if (facts.tool !== undefined) tool.add(clientId, facts.tool, outcome, time);
-    usage.add(clientId, `${attribution.caller ?? ""}\n${buildName}`, use, time);
+    usage.add(clientId, user, use, time);
     if (fault === "unauthorised") auth.add(clientId, sender.issuer ?? "", authFailureOf(facts) ?? "", time);
     for (const feature of sender.features ?? []) trait.add(clientId, feature, "feature", time);
     if (sender.wrapper !== undefined) trait.add(clientId, sender.wrapper, "wrapper", time);

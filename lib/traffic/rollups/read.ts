@@ -6,8 +6,8 @@ import { frozenBefore } from "../retention/horizon.sql";
 import { sliceAt } from "../slices/slices.sql";
 import { GRAINS } from "../slices/tiling";
 import { countFindings, countRequests, type Dimension, type Kinds } from "./dimensions";
-import { readBuckets, type Span } from "./rollups.sql";
-import type { Cell } from "./tally";
+import { type PackedBucket, readPacked, type Span } from "./rollups.sql";
+import { type Cell, Tally, unpack } from "./tally";
 
 /** Covers a range with the longest buckets that fit. */
 function cover(range: Range, grains: readonly number[]): Span[] {
@@ -53,6 +53,23 @@ async function countEdge(gatewayKey: number, dimensions: Dimension[], edge: Rang
   };
 }
 
+async function readParts<Name extends Dimension>(
+  gatewayKey: number,
+  dimensions: Name[],
+  range: Range,
+  step: number,
+): Promise<[PackedBucket<Name>[], ...CellsOf<Dimension>[]]> {
+  const { whole, edges } = await alignToSlices(gatewayKey, range);
+  const spans = cover(
+    whole,
+    GRAINS.filter((grain) => grain <= Math.max(step, HOUR)),
+  );
+  return Promise.all([
+    readPacked(pool(), gatewayKey, dimensions, spans),
+    ...edges.map((edge) => countEdge(gatewayKey, dimensions, edge)),
+  ]);
+}
+
 /** The exact counts of a range. No cell crosses a multiple of `step`, so its `first` says which step it is in. */
 export async function readCells<Name extends Dimension>(
   gatewayKey: number,
@@ -60,19 +77,29 @@ export async function readCells<Name extends Dimension>(
   range: Range,
   step: number = DAY,
 ): Promise<CellsOf<Name>> {
-  const { whole, edges } = await alignToSlices(gatewayKey, range);
-  const spans = cover(
-    whole,
-    GRAINS.filter((grain) => grain <= Math.max(step, HOUR)),
-  );
-  const [buckets, ...counted] = await Promise.all([
-    readBuckets(pool(), gatewayKey, dimensions, spans),
-    ...edges.map((edge) => countEdge(gatewayKey, dimensions, edge)),
-  ]);
+  const [buckets, ...edges] = await readParts(gatewayKey, dimensions, range, step);
   const cellsOf = (name: Name): Cell<Kinds[Dimension]>[] =>
     ([] as Cell<Kinds[Dimension]>[]).concat(
-      ...buckets.filter(({ dimension }) => dimension === name).map(({ cells }) => cells),
-      ...counted.map((edge) => edge[name]),
+      ...buckets.filter(({ dimension }) => dimension === name).map(({ packed, from }) => unpack(packed, from)),
+      ...edges.map((edge) => edge[name]),
     );
   return Object.fromEntries(dimensions.map((name) => [name, cellsOf(name)])) as CellsOf<Name>;
+}
+
+/** The same with one cell for the whole range, and perhaps for one client only, which leaves far fewer to go through. */
+export async function readTotals<Name extends Dimension>(
+  gatewayKey: number,
+  dimensions: Name[],
+  range: Range,
+  onlyClient?: number,
+): Promise<CellsOf<Name>> {
+  const [buckets, ...edges] = await readParts(gatewayKey, dimensions, range, DAY);
+  function totalOf(name: Name): Cell<Kinds[Dimension]>[] {
+    const tally = new Tally<Kinds[Dimension]>();
+    for (const { dimension, packed, from } of buckets)
+      if (dimension === name) tally.addPacked(packed, from, onlyClient);
+    for (const edge of edges) tally.addAll(edge[name].filter(({ clientId }) => clientId === (onlyClient ?? clientId)));
+    return tally.cells;
+  }
+  return Object.fromEntries(dimensions.map((name) => [name, totalOf(name)])) as CellsOf<Name>;
 }

@@ -31,24 +31,30 @@ const parametersOf = (gatewayKey: number, dimensions: Dimension[], spans: Span[]
   spans.map(({ to }) => iso(to)),
 ];
 
+export interface PackedBucket<Name extends Dimension = Dimension> extends Range {
+  dimension: Name;
+  packed: Packed<Kinds[Name]>;
+}
+
+export async function readPacked<Name extends Dimension>(
+  sql: Sql,
+  gatewayKey: number,
+  dimensions: Name[],
+  spans: Span[],
+): Promise<PackedBucket<Name>[]> {
+  if (spans.length === 0) return [];
+  const columns = `dimension, start AS "from", start + seconds * interval '1 second' AS "to", cells AS packed`;
+  return query(sql, IN_SPANS(columns), parametersOf(gatewayKey, dimensions, spans));
+}
+
 export async function readBuckets<Name extends Dimension>(
   sql: Sql,
   gatewayKey: number,
   dimensions: Name[],
   spans: Span[],
 ): Promise<Bucket<Name>[]> {
-  if (spans.length === 0) return [];
-  const rows = await query<{ dimension: Name; start: number; seconds: number; cells: Packed<Kinds[Name]> }>(
-    sql,
-    IN_SPANS("dimension, start, seconds, cells"),
-    parametersOf(gatewayKey, dimensions, spans),
-  );
-  return rows.map(({ dimension, start, seconds, cells }) => ({
-    dimension,
-    from: start,
-    to: start + seconds * SECOND,
-    cells: unpack(cells, start),
-  }));
+  const buckets = await readPacked(sql, gatewayKey, dimensions, spans);
+  return buckets.map(({ dimension, from, to, packed }) => ({ dimension, from, to, cells: unpack(packed, from) }));
 }
 
 export async function replaceBuckets(

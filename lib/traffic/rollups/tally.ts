@@ -17,15 +17,39 @@ export interface Packed<Kind> {
   numbers: number[];
 }
 
+const newMap = <Key, Value>(): Map<Key, Value> => new Map();
+
 export class Tally<Kind> {
   private readonly kinds = new Dictionary<Kind>();
   private readonly byKind: Map<string, Map<number, Cell<Kind>>>[] = [];
   readonly cells: Cell<Kind>[] = [];
 
   add(clientId: number, value: string, kind: Kind, first: number, last: number = first, count: number = 1): void {
-    const kindAt = this.kinds.indexOf(kind);
+    this.count(this.kinds.indexOf(kind), clientId, value, first, last, count);
+  }
+
+  addAll(cells: Iterable<Cell<Kind>>): this {
+    for (const { clientId, value, kind, first, last, count } of cells)
+      this.add(clientId, value, kind, first, last, count);
+    return this;
+  }
+
+  /** Without unpacking, which would make an object of each cell. */
+  addPacked({ values, kinds, numbers }: Packed<Kind>, start: number, onlyClient?: number): void {
+    const kindsAt = kinds.map((kind) => this.kinds.indexOf(kind));
+    for (let at = 0; at < numbers.length; at += 6) {
+      const clientId = numbers[at] as number;
+      if (onlyClient !== undefined && clientId !== onlyClient) continue;
+      const first = start + (numbers[at + 4] as number);
+      const last = first + (numbers[at + 5] as number);
+      const value = values[numbers[at + 1] as number] as string;
+      this.count(kindsAt[numbers[at + 2] as number] as number, clientId, value, first, last, numbers[at + 3] as number);
+    }
+  }
+
+  private count(kindAt: number, clientId: number, value: string, first: number, last: number, count: number): void {
     this.byKind[kindAt] ??= new Map();
-    const byClient = getOrCreate(this.byKind[kindAt], value, () => new Map());
+    const byClient = getOrCreate(this.byKind[kindAt], value, newMap<number, Cell<Kind>>);
     const cell = byClient.get(clientId);
     if (cell) {
       cell.count += count;
@@ -37,22 +61,17 @@ export class Tally<Kind> {
       this.cells.push(created);
     }
   }
-
-  addAll(cells: Iterable<Cell<Kind>>): this {
-    for (const { clientId, value, kind, first, last, count } of cells)
-      this.add(clientId, value, kind, first, last, count);
-    return this;
-  }
 }
 
 export function pack<Kind>(cells: Cell<Kind>[], start: number): Packed<Kind> {
-  const values = new Dictionary<string>();
+  const values = new Map<string, number>();
   const kinds = new Dictionary<Kind>();
   const numbers: number[] = [];
   for (const { clientId, value, kind, count, first, last } of cells) {
-    numbers.push(clientId, values.indexOf(value), kinds.indexOf(kind), count, first - start, last - first);
+    if (!values.has(value)) values.set(value, values.size);
+    numbers.push(clientId, values.get(value) ?? 0, kinds.indexOf(kind), count, first - start, last - first);
   }
-  return { values: values.values, kinds: kinds.values, numbers };
+  return { values: [...values.keys()], kinds: kinds.values, numbers };
 }
 
 export function unpack<Kind>({ values, kinds, numbers }: Packed<Kind>, start: number): Cell<Kind>[] {

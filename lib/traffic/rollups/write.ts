@@ -5,18 +5,30 @@ import { finerThan, GRAINS, lengthOf, nodeAt } from "../slices/tiling";
 import { capped } from "./caps";
 import type { Dimension, Kinds } from "./dimensions";
 import { replaceFirstUses } from "./first-use.sql";
-import { type Bucket, readBuckets, replaceBuckets, type Span, spanOfNode } from "./rollups.sql";
+import {
+  type Bucket,
+  type PackedBucket,
+  readBuckets,
+  readPacked,
+  replaceBuckets,
+  type Span,
+  spanOfNode,
+} from "./rollups.sql";
 import { type Cell, Tally } from "./tally";
 
 /* Each bucket is the sum of the next shorter ones, down to the slices. Nothing is ever incremented in place. */
 
-function sumInto(grain: number, finer: Bucket[]): Bucket[] {
+function sumInto(grain: number, finer: (Bucket | PackedBucket)[]): Bucket[] {
   return [...groupBy(finer, ({ dimension, from }) => `${dimension} ${floorTo(from, grain)}`).values()].map((parts) => {
-    const { dimension, from, cells } = itemAt(parts, 0);
-    const node = { dimension, ...nodeAt(from, grain) };
-    if (parts.length === 1) return { ...node, cells };
+    const first = itemAt(parts, 0);
+    const { dimension } = first;
+    const node = { dimension, ...nodeAt(first.from, grain) };
+    if (parts.length === 1 && "cells" in first) return { ...node, cells: first.cells };
     const tally = new Tally<Kinds[Dimension]>();
-    for (const part of parts) tally.addAll(part.cells);
+    for (const part of parts) {
+      if ("cells" in part) tally.addAll(part.cells);
+      else tally.addPacked(part.packed, part.from);
+    }
     return { ...node, cells: grain <= HOUR ? capped(dimension, tally.cells) : tally.cells };
   });
 }
@@ -81,13 +93,8 @@ async function sumDay(
     const starts = new Set(slices.filter((slice) => lengthOf(slice) < grain).map(({ from }) => floorTo(from, grain)));
     if (starts.size === 0) continue;
     const nodes = [...starts].sort((a, b) => a - b).map((start) => nodeAt(start, grain));
-    const others = await readBuckets(
-      sql,
-      gatewayKey,
-      dimensions,
-      spansAround(nodes, summed, finerThan(grain) ?? grain),
-    );
-    level = sumInto(grain, level.concat(others));
+    const others = await readPacked(sql, gatewayKey, dimensions, spansAround(nodes, summed, finerThan(grain) ?? grain));
+    level = sumInto(grain, [...level, ...others]);
     summed = nodes;
     await replaceBuckets(sql, gatewayKey, dimensions, nodes.map(spanOfNode), level);
   }
