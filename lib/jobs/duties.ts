@@ -2,6 +2,7 @@ import { gatewaysOwed } from "@/lib/base/outbox";
 import { settings } from "@/lib/base/settings";
 import { pool, query } from "@/lib/base/sql";
 import { catchUp } from "@/lib/traffic/fold/catch-up";
+import { gatewaysPastRetention, retireRequests } from "@/lib/traffic/retention/retire";
 
 /** A kind of background work. What is due is read from the database each time, so no job can be lost or left locked. */
 export interface Duty {
@@ -58,4 +59,5 @@ export const DUTIES: Duty[] = [
     isEager: false,
     atOnce: 8,
   },
+  { name: "Retiring old requests", due: gatewaysPastRetention, run: retireRequests, isEager: false },
 ];
