@@ -1,14 +1,17 @@
+import { getOrCreate, itemAt } from "@/lib/base/collections";
 import { closePool } from "@/lib/base/sql";
 import { iso } from "@/lib/base/time";
 import { findGateway } from "@/lib/gateways/find";
 import { registerGateway } from "@/lib/gateways/schemas";
 import { Batcher } from "@/lib/ingest/batcher";
+import { opensConnection } from "@/lib/protocol/methods";
 import { FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
 import { LEGACY_VERSIONS } from "@/lib/simulator/history";
 import { PERSONAS, type Persona, smallPersonas } from "@/lib/simulator/personas";
 import type { Call } from "@/lib/simulator/records";
 import { seenThrough } from "@/lib/simulator/sightings";
 import { appendSightings, settle } from "@/lib/traffic/append";
+import type { Sender, Sighting } from "@/lib/traffic/sighting";
 import { Installation } from "@/scripts/installation";
 
 export const fleetOf = (clients: number): Persona[] => [...PERSONAS, ...smallPersonas(clients - PERSONAS.length)];
@@ -40,14 +43,35 @@ export async function addGateway({ api }: Installation, id: string, from: number
   await api(registerGateway, { body: { id, history } });
 }
 
+/** Reads each kind of call once, since making the data would otherwise take longer than folding it. */
+function sightingsOf(connection: Call[], known: Map<string, Sighting>): Sighting[] {
+  const read = (call: Call): Sighting => seenThrough(["cloudtrail", "waf"], call);
+  const first = read(itemAt(connection, 0));
+  const { caller, issuer, token, userAgent } = first.sender;
+  const speaker = [userAgent, first.sender.name, first.sender.build].join();
+  const senders = new Map<string | undefined, Sender>();
+  return connection.map((call, i) => {
+    const { requestId, time, traceId, latency, message, headers, answer } = call;
+    const kind = [
+      speaker,
+      message.method,
+      message.params?.name,
+      headers["mcp-protocol-version"],
+      answer?.error?.code,
+    ].join();
+    const isPlain = i > 0 && !opensConnection(message.method);
+    const { facts, sender: like } = isPlain ? getOrCreate(known, kind, () => read(call)) : i === 0 ? first : read(call);
+    const sender = getOrCreate(senders, like.name, () => ({ ...like, caller, issuer, token }));
+    return { requestId, time, coarse: false, traceId, durationMs: latency, sender, facts };
+  });
+}
+
 /** Stores calls as CloudTrail and WAF show them, without the detour through text, and waits for the server to fold them. */
 export async function store(gateway: string, calls: Iterable<Call>): Promise<void> {
   const { key } = await findGateway(gateway);
   const batcher = new Batcher((_, sightings) => appendSightings(key, sightings));
-  for (const call of calls) {
-    const sighting = seenThrough(["cloudtrail", "waf"], call);
-    await batcher.keep(gateway, [{ ...sighting, traceId: call.traceId, durationMs: call.latency }]);
-  }
+  const known = new Map<string, Sighting>();
+  for (const connection of connectionsIn(calls)) await batcher.keep(gateway, sightingsOf(connection, known));
   await batcher.flush();
   await settle([key]);
 }
@@ -62,5 +86,5 @@ export function* connectionsIn(calls: Iterable<Call>): Generator<Call[]> {
     }
     connection.push(call);
   }
-  yield connection;
+  if (connection.length > 0) yield connection;
 }

@@ -14,7 +14,7 @@ const PUSH_EVERY = SECOND / 4;
 const LOOK_EVERY = SECOND / 10;
 
 /** The calls of each quarter second from `from` on. About 190 connections open a second, each with its own token. */
-export function* stream(gateway: string, from: number): Generator<Call[], never> {
+function* stream(gateway: string, from: number): Generator<Call[], never> {
   const personas = FLEET.map((persona) => ({
     ...persona,
     release: (_: number, user: number) => persona.release(1, user),

@@ -39,25 +39,18 @@ async function bytesOnDisk(): Promise<number> {
   return itemAt(await query<{ bytes: number }>(pool(), tables), 0).bytes;
 }
 
-/** 35 days of traffic up to `to`, with that many requests in the last 30. */
+/** 30 days of traffic up to `to`. */
 export async function loadUsual(server: Server, gateway: string, to: number, requests: number): Promise<void> {
-  const range = { from: to - 35 * DAY, to };
+  const range = { from: to - 30 * DAY, to };
   const modernSince = range.from + 10 * DAY;
   await addGateway(server.erawatch, gateway, range.from, modernSince);
-  const calls = history({ gateway, ...range, requests: (requests * 35) / 30, modernSince, personas: FLEET });
+  const calls = history({ gateway, ...range, requests, modernSince, personas: FLEET });
   const loading = await seconds(() => store(gateway, tabulated(calls, tableOf(server))));
 
   const query = { from: iso(range.from), to: iso(to) };
   const all = await server.erawatch.api(getSummary, { params: { gatewayId: gateway }, query });
   const bytes = Math.round((await bytesOnDisk()) / all.requests);
-  beginTable(
-    "Storage",
-    "Requests in 35 days",
-    "Clients",
-    "Making, storing and folding",
-    "Disk per request",
-    "Bar 150, goal 80",
-  );
+  beginTable("Storage", "Requests", "Clients", "Making, storing and folding", "Disk per request", "Bar 150, goal 80");
   report(
     formatCount(all.requests),
     `${all.clientCounts.all}`,

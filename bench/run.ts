@@ -35,7 +35,7 @@ if (wants("reads", "calls", "live")) {
     if (wants("reads", "calls")) await loadUsual(server, GATEWAY, to, 10_000_000 * scale);
     else await addGateway(server.erawatch, GATEWAY, to - DAY, to);
     if (wants("reads")) await benchReads(server, GATEWAY, { from: to - 30 * DAY, to });
-    if (wants("calls")) await benchCalls("200 clients, one gateway and 35 days", server, GATEWAY, to);
+    if (wants("calls")) await benchCalls("200 clients, one gateway and 30 days", server, GATEWAY, to);
     if (wants("live"))
       await benchLive(
         server.erawatch,

@@ -1,13 +1,20 @@
 import { itemAt, sum } from "@/lib/base/collections";
-import { type Owed, type OwedOfType, ofType } from "@/lib/base/outbox";
+import { type Owed, type OwedOfType, ofType, readOwed } from "@/lib/base/outbox";
 import { inTransaction, type Sql } from "@/lib/base/sql";
 import { hourOf } from "@/lib/base/time";
 import { type BlockHead, deleteBlocks, insertSightings, readSightings } from "../blocks/blocks.sql";
 import { LATEST_TIME } from "../sighting";
 import { sliceAt, tilingOf } from "../slices/slices.sql";
 import type { Slice } from "../slices/tiling";
-import { foldWindow, type Pace, type Window } from "./fold-window";
+import { foldWindow, type Window } from "./fold-window";
 import { type Edit, editsFor } from "./merge";
+
+export interface Pace {
+  /** A slice with more requests is cut, which bounds what one late record costs. */
+  slice: number;
+  /** Records are taken in, and slices folded, about this many at a time, which bounds memory. */
+  batch: number;
+}
 
 const WINDOW_SLICES = 200;
 const ALWAYS = Number.POSITIVE_INFINITY;
@@ -25,8 +32,8 @@ export class Backlog {
     private readonly frozenBefore: number,
   ) {}
 
-  /** Yields, after each window, the work that it causes other than more folding. */
-  async *fold(): AsyncGenerator<Owed[]> {
+  /** Yields, after each window, the work that it causes. With `isAwaited`, nothing is left for later. */
+  async *fold(isAwaited: boolean): AsyncGenerator<Owed[]> {
     const { sql, gatewayKey } = this;
     while (this.unfolded.length > 0) {
       const { blocks, until } = await this.nextBatch();
@@ -36,7 +43,7 @@ export class Backlog {
         gatewayKey,
         records.filter(({ time }) => time < until),
       );
-      yield* this.foldBefore(until);
+      yield* this.foldBefore(until, false);
       // Last, so that after a crash they are merged again, which does no harm.
       await inTransaction(sql, async () => {
         await deleteBlocks(sql, blocks);
@@ -49,7 +56,9 @@ export class Backlog {
         );
       });
     }
-    yield* this.foldBefore(ALWAYS);
+    // Touch-ups wait for the last batch even so, or each batch would refold the slices of the few before it.
+    if (isAwaited) this.marks = ofType(await readOwed(sql, gatewayKey), "refold");
+    yield* this.foldBefore(ALWAYS, isAwaited);
   }
 
   /**
@@ -71,12 +80,15 @@ export class Backlog {
     return { blocks: this.unfolded.splice(0, tooMany), until: (await sliceAt(this.sql, this.gatewayKey, firstAt)).to };
   }
 
-  private async *foldBefore(until: number): AsyncGenerator<Owed[]> {
+  private async *foldBefore(until: number, isAwaited: boolean): AsyncGenerator<Owed[]> {
     for (;;) {
       this.marks.sort((a, b) => a.event.at - b.event.at);
       const firstMark = this.marks[0]?.event.at ?? ALWAYS;
       if (this.edits.length === 0 && firstMark >= until) return;
-      const caused = await foldWindow(this.sql, this.gatewayKey, await this.nextWindow(until), this.pace);
+      const caused = await foldWindow(this.sql, this.gatewayKey, await this.nextWindow(until), {
+        sliceSize: this.pace.slice,
+        isAwaited,
+      });
       this.marks = this.marks.concat(ofType(caused, "refold"));
       yield caused;
     }

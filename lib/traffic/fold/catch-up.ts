@@ -8,8 +8,7 @@ import { frozenBefore } from "../retention/horizon.sql";
 import { regroupFrozen } from "../retention/regroup";
 import { REQUEST_DIMENSIONS } from "../rollups/dimensions";
 import { sumAbove } from "../rollups/write";
-import { Backlog } from "./backlog";
-import type { Pace } from "./fold-window";
+import { Backlog, type Pace } from "./backlog";
 import { judgeConnections } from "./judge-pass";
 
 const PACE: Pace = { slice: 5000, batch: 15_000 };
@@ -68,7 +67,7 @@ async function work(sql: Sql, gatewayKey: number, pace: Pace): Promise<void> {
   const backlog = new Backlog(
     sql,
     gatewayKey,
-    { ...pace, isAwaited: ofType(owed, "barrier").length > 0 },
+    pace,
     await unfoldedBlocks(sql, gatewayKey),
     ofType(owed, "refold"),
     horizon,
@@ -81,7 +80,7 @@ async function work(sql: Sql, gatewayKey: number, pace: Pace): Promise<void> {
       judgements.push(judgement);
     summedAt = Date.now();
   }
-  for await (const caused of backlog.fold()) {
+  for await (const caused of backlog.fold(ofType(owed, "barrier").length > 0)) {
     counted.push(...ofType(caused, "counted"));
     judgements.push(...ofType(caused, "judge"));
     if (Date.now() - summedAt > SUM_EVERY) await sum();

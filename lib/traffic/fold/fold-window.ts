@@ -27,15 +27,6 @@ import { writeConnections } from "./write-connections";
 /** On a busy gateway, each of the last minute's slices is touched up by many that follow it. Those gather. */
 const TOUCH_UPS = { ofSlicesUnder: MINUTE, gatherFor: 30 * SECOND };
 
-export interface Pace {
-  /** A slice with more requests is cut, which bounds what one late record costs. */
-  slice: number;
-  /** Records are taken in, and slices folded, about this many at a time, which bounds memory. */
-  batch: number;
-  /** Someone waits for the result, so nothing is put off. */
-  isAwaited?: boolean;
-}
-
 /** Slices with no other between them, and why they are folded. */
 export interface Window extends Range {
   slices: Slice[];
@@ -122,7 +113,12 @@ function affectedNeighbours(window: Window, former: Folded[], current: Folded[],
  * Works out whole slices afresh from their requests, and replaces all that was derived from them. Late records,
  * repeats and regrouped clients are therefore one case. Returns the work that this makes due in turn.
  */
-export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, pace: Pace): Promise<Owed[]> {
+export async function foldWindow(
+  sql: Sql,
+  gatewayKey: number,
+  window: Window,
+  { sliceSize, isAwaited }: { sliceSize: number; isAwaited: boolean },
+): Promise<Owed[]> {
   const replaced = await foldedBlocksIn(sql, gatewayKey, window);
   const former = await readFoldedBlocks(sql, replaced);
   const reach = Math.max(DOUBLES_WITHIN, RETRY_WITHIN);
@@ -130,7 +126,7 @@ export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, p
 
   const stored = former.map(({ sighting }) => sighting);
   const requests = inOrder(applyEdits(stored, window.edits));
-  const parts = cutSlices(window.slices, requests, pace.slice);
+  const parts = cutSlices(window.slices, requests, sliceSize);
   const { slices, segments, answers, clientIds } = await workOut(
     sql,
     gatewayKey,
@@ -174,7 +170,7 @@ export async function foldWindow(sql: Sql, gatewayKey: number, window: Window, p
 
     await dischargeRefolds(sql, gatewayKey, window);
     const touched = [...earlier, ...affectedNeighbours(window, former, current, neighbours)];
-    const canWait = (slice: Range): boolean => !pace.isAwaited && lengthOf(slice) < TOUCH_UPS.ofSlicesUnder;
+    const canWait = (slice: Range): boolean => !isAwaited && lengthOf(slice) < TOUCH_UPS.ofSlicesUnder;
     const refolds = (moments: number[]): OutboxEvent[] => unique(moments).map((at) => ({ type: "refold", at }));
     await owe(sql, gatewayKey, refolds(touched.filter(canWait).map(({ from }) => from)), TOUCH_UPS.gatherFor);
     return owe<OutboxEvent>(sql, gatewayKey, [

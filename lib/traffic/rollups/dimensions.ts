@@ -37,8 +37,8 @@ export type Cells = { [Name in RequestDimension]: Cell<Kinds[Name]>[] };
 export const REQUEST_DIMENSIONS: RequestDimension[] = ["build", "method", "tool", "usage", "auth", "trait", "source"];
 
 export function splitUsage(value: string): { caller: string; build: string } {
-  const [caller = "", build = ""] = value.split("\n");
-  return { caller, build };
+  const end = value.indexOf("\n");
+  return end < 0 ? { caller: value, build: "" } : { caller: value.slice(0, end), build: value.slice(end + 1) };
 }
 
 interface KindsOfRequest {
