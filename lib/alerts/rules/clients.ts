@@ -106,8 +106,9 @@ export async function newClient({ gateway, changes, now, completeUntil, newsSinc
     clientsById(usesByClient.keys()),
     statusOf(gateway),
   ]);
-  // In a gateway's first week of data every client is new.
-  const newSince = Math.max(now - WEEK, (firstAt ? Date.parse(firstAt) : now) + WEEK);
+  // In a gateway's first week of data every client is new. Retention may have deleted that week's requests.
+  const dataSince = builds.reduce((time, { at }) => Math.min(time, at), firstAt ? Date.parse(firstAt) : now);
+  const newSince = Math.max(now - WEEK, dataSince + WEEK);
 
   return [...groupBy(builds, ({ clientId }) => clientId)].flatMap(([clientId, own]) => {
     const [client, uses] = [clients.get(clientId), usesByClient.get(clientId) ?? []];
