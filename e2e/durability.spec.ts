@@ -9,7 +9,7 @@ import { getSummary } from "@/lib/traffic/schemas";
 import { expect, GATEWAY, test } from "./kit";
 
 const VERSIONS = ["2025-06-18", "2025-11-25", "2026-07-28"];
-const VICTIMS = ["server", "database process", "both"];
+const VICTIMS = ["server", "database process", "database", "both"];
 const SEED = Number(process.env.SEED ?? 1);
 const ROUNDS = Number(process.env.RUNS ?? 2);
 
@@ -112,13 +112,15 @@ test("whatever is killed while senders retry, each acknowledged request is there
             .toBe(true);
           continue;
         }
-        if (victim === "both") {
+        if (victim !== "server") {
           process.kill(
             Number.parseInt(readFileSync(join(erawatch.folder, "data/postgres/postmaster.pid"), "utf8"), 10),
             "SIGKILL",
           );
           await moreOf(503);
         }
+        // The server starts its database again by itself.
+        if (victim === "database") continue;
         await erawatch.stop("SIGKILL");
         await erawatch.start();
       }

@@ -65,7 +65,9 @@ export function AttentionCard({ summary }: { summary: Summary }): ReactNode {
   const empty = showsFindings(summary.coverage) ? (
     <Empty title="Nobody was blocked or downgraded" />
   ) : (
-    <Empty title="Downgrades and blocked clients are not visible">{BLIND_SPOTS.caller.remedy}</Empty>
+    <Empty title="Downgrades and blocked clients are not visible">
+      {BLIND_SPOTS[summary.coverage.caller === 0 ? "caller" : "bodies"].remedy}
+    </Empty>
   );
   return (
     <Card title="Needs attention" hint="Worst first" flush>

@@ -20,7 +20,7 @@ export const KINDS: Record<AlertKind, { title: string; severity: Severity; opens
   failedChange: {
     title: "Failed change",
     severity: "critical",
-    opensWhen: "A change's watch fails, it cannot be applied, or it alters more than the version list.",
+    opensWhen: "A change's watch or probe fails, it cannot be applied, or it alters more than the version list.",
   },
   blocked: {
     title: "Blocked client",

@@ -4,6 +4,7 @@ import { ceilTo, DAY, HOUR, SECOND } from "@/lib/base/time";
 import { summariseWithEvidence } from "@/lib/evidence/groups";
 import { allGateways } from "@/lib/gateways/find";
 import { currentRevision } from "@/lib/gateways/version-diff";
+import { showsFindings } from "@/lib/traffic/headline";
 import { rateOf } from "@/lib/traffic/rates";
 import { statusOf } from "@/lib/traffic/reads/gateways";
 import { CLIENT_GROUPS, FINDING_KINDS, REFUSALS } from "@/lib/traffic/vocabulary";
@@ -80,7 +81,7 @@ async function addTraffic(registry: Registry): Promise<void> {
       const rate = rateOf(summary, code);
       if (rate) gauges.refusals.set({ gateway, code }, rate.count);
     }
-    for (const kind of summary.coverage.caller > 0 ? FINDING_KINDS : [])
+    for (const kind of showsFindings(summary.coverage) ? FINDING_KINDS : [])
       gauges.findings.set({ gateway, kind }, summary.findings[kind] ?? 0);
     for (const group of CLIENT_GROUPS) gauges.clients.set({ gateway, group }, summary.clientCounts[group]);
     for (const version of currentRevision(status.revisions, Date.now())?.supportedVersions ?? [])

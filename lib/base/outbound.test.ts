@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "@/lib/simulator/listen";
-import { isRefusedAddress, post } from "./outbound";
+import { guardedLookup, isRefusedAddress, post } from "./outbound";
 
 const hostOf = (address) => new URL(`http://${address}/`).hostname;
 
@@ -20,6 +20,13 @@ test.each([
 test.each(["10.1.2.3", "127.0.0.1", "[::1]", "[fd12::1]", "example.com"])("%s is allowed", (address) =>
   expect(isRefusedAddress(hostOf(address))).toBe(false),
 );
+
+// Looking up an address gives that address, without asking anyone.
+test.each([true, false])("what a name resolves to is judged too; all addresses: %s", async (all) => {
+  const errorFor = (host) => new Promise((resolve) => guardedLookup(host, { all }, resolve));
+  expect((await errorFor("169.254.1.1")).message).toContain("link-local");
+  expect(await errorFor("127.0.0.1")).toBeNull();
+});
 
 test("a redirect is not followed, and an answer has a limit", async () => {
   const paths = [];

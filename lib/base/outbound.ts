@@ -26,7 +26,7 @@ const refusalOf = (host: string): Refusal =>
   new Refusal("invalid", `${host} is a link-local or reserved address, which Erawatch does not call.`);
 
 /** Judges the addresses that the connection will use, so that a name cannot change its answer after a check. */
-const guardedLookup: LookupFunction = (host, options, done) =>
+export const guardedLookup: LookupFunction = (host, options, done) =>
   lookup(host, options, (error, found, family) => {
     const addresses = error ? [] : typeof found === "string" ? [found] : found.map(({ address }) => address);
     done(addresses.some(isRefusedAddress) ? refusalOf(host) : error, found, family);

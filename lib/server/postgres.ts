@@ -20,6 +20,7 @@ import which from "which";
 import { Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 import { settings } from "@/lib/base/settings";
+import { SECOND } from "@/lib/base/time";
 import { secretIn, writePrivate } from "./data-folder";
 
 export interface Database {
@@ -93,7 +94,7 @@ class Cluster {
   }
 
   /** Runs a program with `folder` as its data directory. */
-  run(program: string, folder: string, flags: (visibleAs: string) => string[]): ReturnType<typeof spawn> {
+  run(program: string, folder: string, flags: (visibleAs: string) => string[]): ChildProcess {
     const logged = openSync(this.logFile, "w", 0o600);
     // Root's folders are closed to the database's user, who is therefore handed its own folder already open.
     const handed = this.owner && process.platform === "linux" ? [openSync(folder, "r")] : [];
@@ -167,6 +168,27 @@ class Cluster {
 export const urlIfRunning = async ({ bin }: Installation, folder: string): Promise<string | undefined> =>
   (await new Cluster(bin, folder).running())?.url;
 
+const RESTART_AFTER = 5 * SECOND;
+
+const hasEnded = ({ exitCode, signalCode }: ChildProcess): boolean => exitCode !== null || signalCode !== null;
+
+/** Launches it again whenever it ends by itself. Returns the way to stop it. */
+function keepRunning(first: ChildProcess, launch: () => ChildProcess, onEnd: () => void): () => Promise<void> {
+  let server = first;
+  let restart: NodeJS.Timeout | undefined;
+  function relaunch(): void {
+    onEnd();
+    restart = setTimeout(() => {
+      server = launch().once("exit", relaunch);
+    }, RESTART_AFTER);
+  }
+  server.once("exit", relaunch);
+  return async () => {
+    clearTimeout(restart);
+    if (!hasEnded(server) && server.off("exit", relaunch).kill("SIGINT")) await once(server, "exit");
+  };
+}
+
 /** Starts the machine's own PostgreSQL as a private cluster in `folder`, on a free loopback port. */
 export async function startPostgres(
   { bin, major }: Installation,
@@ -187,23 +209,17 @@ export async function startPostgres(
     ...extra,
   };
   const flags = Object.entries(configuration).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
-  const server = cluster.run("postgres", folder, (at) => ["-D", at, ...flags]);
-  const exited = once(server, "exit");
+  const launch = (): ChildProcess => cluster.run("postgres", folder, (at) => ["-D", at, ...flags]);
+  const server = launch();
   while (!(await cluster.answersOn(port))) {
-    if (server.exitCode !== null || server.signalCode !== null) throw cluster.failure("PostgreSQL did not start");
+    if (hasEnded(server)) throw cluster.failure("PostgreSQL did not start");
     await sleep(25);
   }
-  server.once(
-    "exit",
-    () => server.killed || log.error(cluster.failure("PostgreSQL has ended. Start Erawatch again").message),
-  );
+  const onEnd = (): void => log.error(cluster.failure("PostgreSQL has ended, and will be started again").message);
   return {
     url: cluster.urlOn(port),
     bin,
     description: `PostgreSQL ${major} in ${folder}`,
-    async stop() {
-      server.kill("SIGINT");
-      await exited;
-    },
+    stop: keepRunning(server, launch, onEnd),
   };
 }

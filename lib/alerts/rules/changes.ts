@@ -1,7 +1,7 @@
 import { formatMinute } from "@/lib/base/format";
 import { prisma } from "@/lib/base/prisma";
 import { MINUTE } from "@/lib/base/time";
-import { watchSchema } from "@/lib/changes/schemas";
+import { changeSchema, watchSchema } from "@/lib/changes/schemas";
 import { describeDiff, diffVersions, isSameList } from "@/lib/gateways/version-diff";
 import type { Change } from "@/lib/generated/prisma/client";
 import { type Condition, type Situation, WEEK } from "./situation";
@@ -32,7 +32,9 @@ function troubleWith(change: Change): Condition | undefined {
   if (change.state === "failed") {
     return { ...aboutChange(change, change.isUndo ? "failed to roll back" : "failed"), text: change.note ?? "" };
   }
-  return watch?.result === "failed" ? { ...aboutChange(change, "failed its watch"), text: watch.text } : undefined;
+  if (watch?.result === "failed") return { ...aboutChange(change, "failed its watch"), text: watch.text };
+  const probe = changeSchema.shape.probe.parse(change.probe);
+  return probe?.result === "failed" ? { ...aboutChange(change, "failed its probe"), text: probe.text } : undefined;
 }
 
 /** It lasts until a later change, such as the rollback, has passed its own watch. */
