@@ -30,7 +30,7 @@ export const Mono = ({ children }: { children: ReactNode }): ReactNode => (
   <span className="font-mono text-xs">{children}</span>
 );
 
-export function CopyButton({ text }: { text: string }): ReactNode {
+function CopyButton({ text }: { text: string }): ReactNode {
   const [copied, setCopied] = useState(false);
   return (
     <button

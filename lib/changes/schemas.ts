@@ -42,7 +42,7 @@ const reason = z.object({
 });
 export type Reason = z.infer<typeof reason>;
 
-export const verdictSchema = z.object({
+const verdictSchema = z.object({
   verdict: level,
   from: timestamp,
   to: timestamp,
@@ -87,7 +87,7 @@ export type Criteria = z.output<typeof criteriaSchema>;
 export const waiverSchema = z.object({ key: typed(100), reason: typed(500), expiresAt: timestamp });
 export type Waiver = z.infer<typeof waiverSchema>;
 
-export const approvalSchema = z.object({
+const approvalSchema = z.object({
   byId: z.string(),
   byName: z.string(),
   at: timestamp,
@@ -105,7 +105,7 @@ export const watchSchema = z.object({
 });
 export type Watch = z.infer<typeof watchSchema>;
 
-export const CHANGE_STATES = [
+const CHANGE_STATES = [
   "proposed",
   "approved",
   "scheduled",

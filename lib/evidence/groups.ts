@@ -8,7 +8,7 @@ import type { ClientGroup } from "@/lib/traffic/vocabulary";
 import { type BuildCell, cellsOfClients } from "./cells.sql";
 
 /** Traffic shows what a client did, and evidence what it can do. Where they disagree, it is uncertain. */
-export function groupWithEvidence(row: ClientRow, cells: BuildCell[]): ClientGroup {
+function groupWithEvidence(row: ClientRow, cells: BuildCell[]): ClientGroup {
   const { group, builds, findings, workingCalls } = row;
   const has = (build: string | undefined, status: string): boolean =>
     cells.some((cell) => cell.build === build && cell.status === status && isModern(cell.version));

@@ -2,7 +2,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-export const SDK_MODES = {
+const SDK_MODES = {
   default: {},
   auto: { versionNegotiation: { mode: "auto" } },
   pinned: { versionNegotiation: { mode: { pin: "2026-07-28" } } },

@@ -20,7 +20,7 @@ import {
 import { type FieldMapping, fieldOf, type MappedField } from "./mapping";
 
 /** Stands for the method of an answered request whose log does not name it, so that it counts as a working call. */
-export const UNLOGGED_METHOD = "(not logged)";
+const UNLOGGED_METHOD = "(not logged)";
 
 const MCP_PATH = /\/(mcp|sse)([/?]|$)/;
 /** The HTTP+SSE transport posts to an address with its session in it, and is answered 202 whatever it sends. */
