@@ -120,10 +120,13 @@ export async function deleteBlocks(sql: Sql, blocks: BlockHead[]): Promise<void>
 
 // As JSON, which Node parses many times faster than the driver parses arrays.
 const IDS = 'to_json(request_ids) AS uuids, to_json(other_ids) AS "otherIds"';
-const COLUMNS = `${HEAD}, ${IDS}, hour, replace(to_json(trace_ids)::text, '-', '')::json AS "traceIds",
-  to_json(offsets) AS offsets, to_json(coarse) AS coarse, to_json(durations) AS durations,
+const FACTS = `${HEAD}, hour, to_json(offsets) AS offsets, to_json(coarse) AS coarse, to_json(durations) AS durations,
   to_json(sender_at) AS "senderAt", senders, to_json(facts_at) AS "factsAt", facts,
   to_json(attribution_at) AS "attributionAt", attributions`;
+const COLUMNS = `${FACTS}, ${IDS}, replace(to_json(trace_ids)::text, '-', '')::json AS "traceIds"`;
+/** Ids are most of a block, and counting needs none. */
+const COLUMNS_WITHOUT_IDS = `${FACTS}, to_json(array_fill(''::text, ARRAY[size])) AS uuids,
+  to_json(array_fill(NULL::text, ARRAY[size])) AS "traceIds"`;
 
 interface IdRow {
   uuids: (string | null)[];
@@ -183,11 +186,11 @@ export function foldedBlocksIn(sql: Sql, gatewayKey: number, { from, to }: Range
 export async function readFolded(
   sql: Sql,
   gatewayKey: number,
-  { from, to, clientIds }: Range & { clientIds?: number[] },
+  { from, to, clientIds, withoutIds }: Range & { clientIds?: number[]; withoutIds?: boolean },
 ): Promise<Folded[]> {
   const rows = await query<Row>(
     sql,
-    `SELECT ${COLUMNS} FROM block
+    `SELECT ${withoutIds ? COLUMNS_WITHOUT_IDS : COLUMNS} FROM block
      WHERE gateway_key = $1 AND folded AND first_at >= $2 AND last_at >= $3 AND first_at < $4
        AND ($5::int[] IS NULL OR client_ids && $5)`,
     [gatewayKey, iso(hourOf(from)), iso(from), iso(to), clientIds],
@@ -208,18 +211,6 @@ export function blocksWithId(sql: Sql, gatewayKey: number, id: string): Promise<
      WHERE gateway_key = $1 AND ${isSet} ORDER BY "firstAt"`,
     [gatewayKey, id, asUuid, ...probes],
   );
-}
-
-/** From the first folded request to the last, which is included. */
-export async function extentOf(sql: Sql, gatewayKey: number): Promise<{ first: number; last: number } | undefined> {
-  const [extent] = await query<{ first: number | null; last: number }>(
-    sql,
-    `WITH own AS NOT MATERIALIZED (SELECT first_at, last_at FROM block WHERE gateway_key = $1 AND folded)
-     SELECT (SELECT min(first_at) FROM own) AS first,
-            (SELECT last_at FROM own ORDER BY first_at DESC LIMIT 1) AS last`,
-    [gatewayKey],
-  );
-  return extent?.first == null ? undefined : { first: extent.first, last: extent.last };
 }
 
 /** A moment of each slice in which these clients had a request or a connection. */

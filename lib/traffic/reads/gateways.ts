@@ -2,7 +2,7 @@ import { pool } from "@/lib/base/sql";
 import { iso } from "@/lib/base/time";
 import { findGateway, type GatewayRef, revisionsOf } from "@/lib/gateways/find";
 import { settle } from "../append";
-import { extentOf } from "../blocks/blocks.sql";
+import { extentOf } from "../rollups/rollups.sql";
 import type { GatewayStatus } from "../schemas";
 
 export async function statusOf({ key, retireBy, ...gateway }: GatewayRef): Promise<GatewayStatus> {

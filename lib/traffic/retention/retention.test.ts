@@ -1,7 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { pool, query } from "@/lib/base/sql";
-import { DAY, HOUR, MINUTE } from "@/lib/base/time";
+import { DAY, HOUR, iso, MINUTE } from "@/lib/base/time";
 import { merge } from "@/lib/clients/edit";
+import { findGateway } from "@/lib/gateways/find";
 import { register } from "@/lib/gateways/register";
 import { unsupportedVersion } from "@/lib/protocol/methods";
 import {
@@ -18,6 +19,7 @@ import {
 } from "@/lib/testing/kit";
 import { settle } from "../append";
 import { vouch, vouchedRanges } from "../coverage.sql";
+import { statusOf } from "../reads/gateways";
 import { findRequests } from "../reads/requests";
 import { gatewaysPastRetention, retireRequests } from "./retire";
 
@@ -33,6 +35,8 @@ const visit = (name, at, token = uniqueName("token")) =>
 
 async function keepThirtyDays({ key }) {
   vi.stubEnv("ERAWATCH_RETENTION_DAYS", "30");
+  expect(await gatewaysPastRetention()).not.toContain(key);
+  await pool().query("UPDATE slice SET folded_at = now() - interval '2 hours' WHERE gateway_key = $1", [key]);
   while ((await gatewaysPastRetention()).includes(key)) await retireRequests(key);
 }
 
@@ -56,6 +60,7 @@ test("figures outlive their requests, and neither a late record nor a revision w
   await settle([gateway.key]);
 
   expect(await gateway.summary()).toEqual(before);
+  expect((await statusOf(await findGateway(gateway.id))).firstAt).toBe(iso(OLD));
   expect((await gateway.summary({ from: OLD + MINUTE, to: OLD + 2 * MINUTE })).requests).toBe(3);
   expect((await findRequests(gateway.id, { ...gateway.range, limit: 9 })).requests).toHaveLength(3);
   expect((await findRequests(gateway.id, { id: old[0].requestId, limit: 9 })).requests).toEqual([]);

@@ -14,10 +14,12 @@ function cutoff(): number | undefined {
   return days === undefined ? undefined : hourOf(Date.now() - days * DAY);
 }
 
+/** Not while old records are still coming, since a backfill that froze half-way would stay half counted. */
 export async function gatewaysPastRetention(): Promise<number[]> {
   const before = cutoff();
   if (before === undefined) return [];
-  const text = "SELECT key FROM gateway WHERE (SELECT min(start) FROM slice WHERE gateway_key = key) < $1";
+  const text = `SELECT key FROM gateway
+    WHERE (SELECT max(folded_at) FROM slice WHERE gateway_key = key AND start < $1) < now() - interval '1 hour'`;
   return (await query<{ key: number }>(pool(), text, [iso(before)])).map(({ key }) => key);
 }
 

@@ -44,7 +44,7 @@ export type CellsOf<Name extends Dimension> = { [Each in Name]: Cell<Kinds[Each]
 async function countEdge(gatewayKey: number, dimensions: Dimension[], edge: Range): Promise<CellsOf<Dimension>> {
   const needsRequests = dimensions.some((dimension) => dimension !== "finding");
   const [requests, findings] = await Promise.all([
-    needsRequests ? readFolded(pool(), gatewayKey, edge) : [],
+    needsRequests ? readFolded(pool(), gatewayKey, { ...edge, withoutIds: true }) : [],
     dimensions.includes("finding") ? findingsOpenedIn(pool(), gatewayKey, edge) : [],
   ]);
   return {

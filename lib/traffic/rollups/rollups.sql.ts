@@ -83,3 +83,15 @@ export async function replaceBuckets(
     ],
   );
 }
+
+/** From a gateway's first record to its last, which is included. Rollups outlive the requests. */
+export async function extentOf(sql: Sql, gatewayKey: number): Promise<{ first: number; last: number } | undefined> {
+  const hours = "SELECT start, cells FROM rollup WHERE gateway_key = $1 AND dimension = 'source' AND seconds = 3600";
+  const ends = await query<{ start: number; cells: Packed<unknown> }>(
+    sql,
+    `(${hours} ORDER BY start LIMIT 1) UNION ALL (${hours} ORDER BY start DESC LIMIT 1)`,
+    [gatewayKey],
+  );
+  const moments = ends.flatMap(({ start, cells }) => unpack(cells, start)).flatMap(({ first, last }) => [first, last]);
+  return moments.length === 0 ? undefined : { first: Math.min(...moments), last: Math.max(...moments) };
+}
