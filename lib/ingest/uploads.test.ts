@@ -14,7 +14,7 @@ import {
   withWorker,
 } from "@/lib/testing/kit";
 import { vouchedRanges } from "@/lib/traffic/coverage.sql";
-import { gatewaysPastRetention, retireRequests } from "@/lib/traffic/retention/retire";
+import { retireRequests } from "@/lib/traffic/retention/retire";
 import { ingest } from "./uploads";
 
 withWorker();
@@ -24,7 +24,7 @@ test("an upload says that it reaches past retention, and vouches only for what i
   const callsAt = (at) => play(script("app").call(V1125), { gateway: gateway.id, at });
   expect((await gateway.send(callsAt(START + DAY))).droppedBefore).toBeUndefined();
   vi.stubEnv("ERAWATCH_RETENTION_DAYS", "30");
-  while ((await gatewaysPastRetention()).includes(gateway.key)) await retireRequests(gateway.key);
+  while (await retireRequests(gateway.key));
 
   const log = jsonLines(recordsOf([...callsAt(START), ...callsAt(Date.now() - DAY)]));
   const { droppedBefore } = await ingest(TESTER, streamOf(log), {
