@@ -16,7 +16,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     scale: { type: "string", default: "1" },
-    "live-minutes": { type: "string", default: "5" },
+    "live-minutes": { type: "string", default: "2" },
     "live-seconds": { type: "string", default: "60" },
   },
 });
