@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Doorway } from "@/components/access/doorway";
+import { Link } from "@/components/ui/link";
 
 export default function NotFound(): ReactNode {
   return (

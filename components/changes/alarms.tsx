@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/states";
 import { type Change, listChanges } from "@/lib/changes/schemas";
 

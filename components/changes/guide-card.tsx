@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { Check } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/states";
 import { getGuide } from "@/lib/changes/schemas";
 

@@ -1,4 +1,3 @@
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
@@ -9,6 +8,7 @@ import { Card } from "@/components/ui/card";
 import { Time, useClock } from "@/components/ui/clock";
 import { DialogButton } from "@/components/ui/dialog";
 import { Field, Select } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";

@@ -1,12 +1,12 @@
 "use client";
 
-import Link from "next/link";
 import { useRouter, useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useWrite } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { Empty } from "@/components/ui/states";
 import { unique } from "@/lib/base/collections";

@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ClientLink } from "@/components/clients/client-link";
 import { CellLink } from "@/components/evidence/cell-link";
 import { useView } from "@/components/gateways/gateway-context";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/states";
 import { formatDay } from "@/lib/base/format";
 import type { NamedClient, Reason, Verdict } from "@/lib/changes/schemas";

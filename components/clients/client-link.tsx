@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useView } from "@/components/gateways/gateway-context";
+import { Link } from "@/components/ui/link";
 import { type Client, clientTitle } from "@/lib/clients/schemas";
 
 export function ClientLink({ client }: { client: Pick<Client, "id" | "name" | "caller"> }): ReactNode {

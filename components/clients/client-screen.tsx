@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import { redirect, useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
@@ -8,9 +7,10 @@ import { ClientEvidenceCard } from "@/components/evidence/client-evidence";
 import { useView } from "@/components/gateways/gateway-context";
 import { RangePicker } from "@/components/gateways/range-picker";
 import { useMay } from "@/components/shell/viewer";
-import { AdoptionCard } from "@/components/traffic/chart-cards";
+import { AdoptionCard, useSeries } from "@/components/traffic/chart-cards";
 import { NoTraffic } from "@/components/traffic/summary-page";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { Loaded, Notice } from "@/components/ui/states";
 import { Muted } from "@/components/ui/text";
@@ -30,6 +30,7 @@ function ClientPage({ client }: { client: ClientWithIdentities }): ReactNode {
   const mayManage = useMay("manage");
   const summary = useRead(getSummary, { params, query: { ...query, client: client.id } }).data;
   const activity = useRead(getClientActivity, { params: { ...params, clientId: client.id }, query });
+  useSeries({ client: client.id });
   const row = summary?.clients[0];
 
   const title = (

@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useView, type View } from "@/components/gateways/gateway-context";
@@ -12,6 +11,7 @@ import { UsageMix } from "@/components/traffic/versions";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Input, Segmented } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { Empty, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";

@@ -1,5 +1,4 @@
 import clsx from "clsx";
-import Link from "next/link";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { Fragment, type ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
@@ -10,6 +9,7 @@ import { FindingBadge } from "@/components/traffic/findings";
 import { Card } from "@/components/ui/card";
 import { Time } from "@/components/ui/clock";
 import { Segmented } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { UsageMix } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
 import { formatCount } from "@/lib/base/format";

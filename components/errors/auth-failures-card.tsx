@@ -1,9 +1,9 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import type { Filters } from "@/components/traffic/filters";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Mono, Muted } from "@/components/ui/text";

@@ -1,13 +1,14 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useView } from "@/components/gateways/gateway-context";
 import { BreakdownCard } from "@/components/traffic/breakdown-card";
-import { FaultRatesCard, FindingsCard } from "@/components/traffic/chart-cards";
+import { FaultRatesCard, FindingsCard, useSeries } from "@/components/traffic/chart-cards";
 import { FAULT_LOOKS } from "@/components/traffic/faults";
 import type { Filters } from "@/components/traffic/filters";
+import { useFilters } from "@/components/traffic/filters";
 import { SummaryPage } from "@/components/traffic/summary-page";
+import { Link } from "@/components/ui/link";
 import { Swatch } from "@/components/ui/swatch";
 import { formatCount, formatShare } from "@/lib/base/format";
 import { rateOf } from "@/lib/traffic/rates";
@@ -46,6 +47,7 @@ function FaultTile({ fault, summary, filters }: { fault: Fault; summary: Summary
 }
 
 export function ErrorsScreen(): ReactNode {
+  useSeries(useFilters()[0]);
   return (
     <SummaryPage title="Errors">
       {(summary, filters) => (

@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useView } from "@/components/gateways/gateway-context";
+import { Link } from "@/components/ui/link";
 import type { Run } from "@/lib/evidence/schemas";
 import { statusOf } from "@/lib/evidence/status";
 import { outcomesInWords, testedSubject } from "@/lib/evidence/words";

@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useRead, useWrite } from "@/components/api/hooks";
@@ -11,6 +10,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card, Fact, Facts } from "@/components/ui/card";
 import { Time } from "@/components/ui/clock";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { Empty, Failure, Loaded, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";

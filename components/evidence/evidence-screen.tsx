@@ -1,7 +1,6 @@
 "use client";
 
 import { ListChecks } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
@@ -12,6 +11,7 @@ import { Button, buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
 import { Input, Segmented } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { Empty, Loaded, Notice } from "@/components/ui/states";
 import { formatCount, plural } from "@/lib/base/format";

@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ClientLink } from "@/components/clients/client-link";
 import { useView } from "@/components/gateways/gateway-context";
 import { Version } from "@/components/traffic/versions";
+import { Link } from "@/components/ui/link";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
 import { formatCount, plural } from "@/lib/base/format";

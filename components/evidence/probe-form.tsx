@@ -1,8 +1,8 @@
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useRead, useWrite } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { type Entries, Field, Form, Input, Select } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { Loaded, Notice } from "@/components/ui/states";
 import { Mono } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";

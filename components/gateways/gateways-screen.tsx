@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useMay } from "@/components/shell/viewer";
@@ -8,6 +7,7 @@ import { Uploader } from "@/components/sources/uploader";
 import { FindingBadges } from "@/components/traffic/findings";
 import { VersionMix } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";

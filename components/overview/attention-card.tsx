@@ -1,9 +1,9 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ClientLink } from "@/components/clients/client-link";
 import { useView } from "@/components/gateways/gateway-context";
 import { FindingBadge } from "@/components/traffic/findings";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { Empty } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago } from "@/components/ui/text";

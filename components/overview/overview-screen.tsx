@@ -4,7 +4,8 @@ import type { ReactNode } from "react";
 import { Alarms } from "@/components/changes/alarms";
 import { BlindSpots } from "@/components/traffic/blind-spots";
 import { BreakdownCard } from "@/components/traffic/breakdown-card";
-import { AdoptionCard, FaultRatesCard, FindingsCard } from "@/components/traffic/chart-cards";
+import { AdoptionCard, FaultRatesCard, FindingsCard, useSeries } from "@/components/traffic/chart-cards";
+import { useFilters } from "@/components/traffic/filters";
 import { SummaryPage } from "@/components/traffic/summary-page";
 import { headline } from "@/lib/traffic/headline";
 import { AttentionCard } from "./attention-card";
@@ -12,6 +13,7 @@ import { NextStep } from "./next-step";
 import { VersionsCard } from "./versions-card";
 
 export function OverviewScreen(): ReactNode {
+  useSeries(useFilters()[0]);
   return (
     <SummaryPage title="Overview">
       {(summary, filters) => {

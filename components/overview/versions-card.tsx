@@ -1,24 +1,22 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { useRead } from "@/components/api/hooks";
 import { LevelBadge } from "@/components/changes/badges";
 import { useView } from "@/components/gateways/gateway-context";
 import type { Filters } from "@/components/traffic/filters";
 import { Version } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { Empty } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
 import { sum, unique } from "@/lib/base/collections";
 import { formatCount, formatShare, plural } from "@/lib/base/format";
-import { MINUTE } from "@/lib/base/time";
-import { getGuide } from "@/lib/changes/schemas";
 import { byNewest, isDated, isLegacy, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
 import type { Summary } from "@/lib/traffic/schemas";
+import { useGuideAfterCharts } from "./guide";
 
 export function VersionsCard({ summary, filters }: { summary: Summary; filters: Filters }): ReactNode {
-  const { params, served, href } = useView();
-  const verdicts = useRead(getGuide, { params }, { refetchInterval: MINUTE }).data?.versions;
+  const { served, href } = useView();
+  const verdicts = useGuideAfterCharts()?.versions;
   const uses = new Map(summary.versions.map((use) => [use.version, use]));
   const calls = new Map(Object.entries(summary.workingCalls));
   const total = sum(calls.values());

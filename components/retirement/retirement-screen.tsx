@@ -1,7 +1,6 @@
 "use client";
 
 import { Download } from "lucide-react";
-import Link from "next/link";
 import { parseAsString, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
@@ -11,6 +10,7 @@ import { gatewayHref } from "@/components/gateways/href";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Segmented } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { saveCsv } from "@/components/ui/save";
 import { Empty, Loaded } from "@/components/ui/states";

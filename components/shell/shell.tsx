@@ -2,7 +2,6 @@
 
 import clsx from "clsx";
 import { LogOut, type LucideIcon, SunMoon } from "lucide-react";
-import Link from "next/link";
 import { usePathname, useRouter } from "next/navigation";
 import { useTheme } from "next-themes";
 import type { ReactNode } from "react";
@@ -12,6 +11,7 @@ import { useRead } from "@/components/api/hooks";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { listAlerts } from "@/lib/alerts/schemas";
 import { Keyboard } from "./keyboard";
 import { Logo } from "./logo";

@@ -1,4 +1,3 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useRead, useWrite } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
@@ -7,6 +6,7 @@ import { Badge } from "@/components/ui/badge";
 import { Card, Fact, Facts } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
 import { Check } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { Failure, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, CodeBlock, Copyable, Mono, Muted } from "@/components/ui/text";

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { gatewayHref } from "@/components/gateways/href";
 import { Time } from "@/components/ui/clock";
+import { Link } from "@/components/ui/link";
 import { formatCount, plural } from "@/lib/base/format";
 import { pastRetention, RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
 import { SOURCE_KINDS, SOURCE_NAMES } from "@/lib/traffic/source-kinds";

@@ -1,10 +1,10 @@
-import Link from "next/link";
 import { parseAsString, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { Card } from "@/components/ui/card";
 import { Select } from "@/components/ui/form";
+import { Link } from "@/components/ui/link";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { unique } from "@/lib/base/collections";

@@ -1,3 +1,4 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ComponentProps, ReactNode } from "react";
@@ -8,6 +9,7 @@ import { useView } from "@/components/gateways/gateway-context";
 import { Card } from "@/components/ui/card";
 import { Segmented } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
+import type { Reply } from "@/lib/base/contract";
 import { iso, type Range } from "@/lib/base/time";
 import { getSeries, type Summary } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
@@ -22,6 +24,12 @@ import {
 
 const LEGEND_HEIGHT = 28;
 
+/** A screen calls it early too, so that its charts' data loads beside its summary and not after it. */
+export function useSeries(filters: Filters): UseQueryResult<Reply<typeof getSeries>> {
+  const { params, query } = useView();
+  return useRead(getSeries, { params, query: { ...query, ...filters } });
+}
+
 interface ChartCardProps extends Pick<ComponentProps<typeof TimeChart>, "title" | "shape" | "unit"> {
   hint: string;
   filters: Filters;
@@ -33,9 +41,9 @@ interface ChartCardProps extends Pick<ComponentProps<typeof TimeChart>, "title" 
 
 /** Dragging zooms in; a click opens that step's requests. */
 function ChartCard({ hint, filters, height = 190, actions, prepare, empty, ...chart }: ChartCardProps): ReactNode {
-  const { gateway, params, query, setRange, href } = useView();
+  const { gateway, setRange, href } = useView();
   const router = useRouter();
-  const series = useRead(getSeries, { params, query: { ...query, ...filters } });
+  const series = useSeries(filters);
   return (
     <Card title={chart.title} hint={hint} actions={actions}>
       <Loaded query={series} height={height + LEGEND_HEIGHT}>

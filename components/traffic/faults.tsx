@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Column } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";
 import { formatCount, formatShare } from "@/lib/base/format";

@@ -1,7 +1,7 @@
 import { ArrowDownRight, Ban, CornerDownRight, FileQuestion, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Muted } from "@/components/ui/text";
 import { formatCount } from "@/lib/base/format";
 import type { Figures } from "@/lib/traffic/schemas";

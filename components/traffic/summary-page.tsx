@@ -1,4 +1,3 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
@@ -6,6 +5,7 @@ import { RangePicker } from "@/components/gateways/range-picker";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Time } from "@/components/ui/clock";
+import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
 import { getSummary, type Summary } from "@/lib/traffic/schemas";

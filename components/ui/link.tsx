@@ -1,0 +1,10 @@
+"use client";
+
+import NextLink from "next/link";
+import { type ComponentProps, type ReactNode, useState } from "react";
+
+/** Prefetches only once it is pointed at. Next would have the server render a page for every link in sight. */
+export function Link(props: ComponentProps<typeof NextLink>): ReactNode {
+  const [isWanted, setWanted] = useState(false);
+  return <NextLink prefetch={isWanted && null} onPointerEnter={() => setWanted(true)} {...props} />;
+}
