@@ -7,7 +7,7 @@ import { sliceAt } from "../slices/slices.sql";
 import { GRAINS } from "../slices/tiling";
 import { countFindings, countRequests, type Dimension, type Kinds } from "./dimensions";
 import { type PackedBucket, readPacked, type Span } from "./rollups.sql";
-import { type Cell, Tally, unpack } from "./tally";
+import { type Cell, pack, Tally, unpack } from "./tally";
 
 /** Covers a range with the longest buckets that fit. */
 function cover(range: Range, grains: readonly number[]): Span[] {
@@ -53,35 +53,36 @@ async function countEdge(gatewayKey: number, dimensions: Dimension[], edge: Rang
   };
 }
 
-async function readParts<Name extends Dimension>(
+/** The exact counts of a range, as they are stored. No bucket crosses a multiple of `step`. */
+export async function readRange<Name extends Dimension>(
   gatewayKey: number,
   dimensions: Name[],
   range: Range,
   step: number,
-): Promise<[PackedBucket<Name>[], ...CellsOf<Dimension>[]]> {
+): Promise<PackedBucket<Name>[]> {
   const { whole, edges } = await alignToSlices(gatewayKey, range);
   const spans = cover(
     whole,
     GRAINS.filter((grain) => grain <= Math.max(step, HOUR)),
   );
-  return Promise.all([
-    readPacked(pool(), gatewayKey, dimensions, spans),
-    ...edges.map((edge) => countEdge(gatewayKey, dimensions, edge)),
-  ]);
+  async function packEdge(edge: Range): Promise<PackedBucket<Name>[]> {
+    const cells: CellsOf<Name> = await countEdge(gatewayKey, dimensions, edge);
+    return dimensions.map((dimension) => ({ ...edge, dimension, packed: pack(cells[dimension], edge.from) }));
+  }
+  return (await Promise.all([readPacked(pool(), gatewayKey, dimensions, spans), ...edges.map(packEdge)])).flat();
 }
 
-/** The exact counts of a range. No cell crosses a multiple of `step`, so its `first` says which step it is in. */
+/** The same as cells. None crosses a multiple of `step`, so its `first` says which step it is in. */
 export async function readCells<Name extends Dimension>(
   gatewayKey: number,
   dimensions: Name[],
   range: Range,
   step: number = DAY,
 ): Promise<CellsOf<Name>> {
-  const [buckets, ...edges] = await readParts(gatewayKey, dimensions, range, step);
+  const buckets = await readRange(gatewayKey, dimensions, range, step);
   const cellsOf = (name: Name): Cell<Kinds[Dimension]>[] =>
     ([] as Cell<Kinds[Dimension]>[]).concat(
       ...buckets.filter(({ dimension }) => dimension === name).map(({ packed, from }) => unpack(packed, from)),
-      ...edges.map((edge) => edge[name]),
     );
   return Object.fromEntries(dimensions.map((name) => [name, cellsOf(name)])) as CellsOf<Name>;
 }
@@ -93,12 +94,11 @@ export async function readTotals<Name extends Dimension>(
   range: Range,
   onlyClient?: number,
 ): Promise<CellsOf<Name>> {
-  const [buckets, ...edges] = await readParts(gatewayKey, dimensions, range, DAY);
+  const buckets = await readRange(gatewayKey, dimensions, range, DAY);
   function totalOf(name: Name): Cell<Kinds[Dimension]>[] {
     const tally = new Tally<Kinds[Dimension]>();
     for (const { dimension, packed, from } of buckets)
       if (dimension === name) tally.addPacked(packed, from, onlyClient);
-    for (const edge of edges) tally.addAll(edge[name].filter(({ clientId }) => clientId === (onlyClient ?? clientId)));
     return tally.cells;
   }
   return Object.fromEntries(dimensions.map((name) => [name, totalOf(name)])) as CellsOf<Name>;

@@ -89,3 +89,26 @@ export function unpack<Kind>({ values, kinds, numbers }: Packed<Kind>, start: nu
   }
   return cells;
 }
+
+/** The cells of one kind, added up. A client may be listed more than once. */
+export interface KindTotal<Kind> {
+  kind: Kind;
+  count: number;
+  clientIds: number[];
+}
+
+/** Of the cells that are wanted. It makes no object of a cell, and looks none up. */
+export function totalsByKind<Kind>(
+  { values, kinds, numbers }: Packed<Kind>,
+  isWanted: (clientId: number, value: string) => boolean,
+): KindTotal<Kind>[] {
+  const totals = kinds.map((kind): KindTotal<Kind> => ({ kind, count: 0, clientIds: [] }));
+  for (let at = 0; at < numbers.length; at += 6) {
+    const clientId = numbers[at] as number;
+    if (!isWanted(clientId, values[numbers[at + 1] as number] as string)) continue;
+    const total = totals[numbers[at + 2] as number] as KindTotal<Kind>;
+    total.count += numbers[at + 3] as number;
+    total.clientIds.push(clientId);
+  }
+  return totals.filter(({ count }) => count > 0);
+}
