@@ -5,23 +5,38 @@ import { clientsById } from "@/lib/clients/read.sql";
 import { type Client, clientTitle } from "@/lib/clients/schemas";
 import { readTotals } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
-import type { BreakdownRow, Figures, getAuthFailures, getBreakdown } from "../schemas";
+import type { BreakdownRow, getAuthFailures, getBreakdown } from "../schemas";
 import { OTHERS } from "../vocabulary";
 import { figuresOf, groupCells, latest } from "./figures";
-import { type Filter, OUTCOME_DIMENSIONS, readScope, scopeOf } from "./scope";
+import { type Filter, labelsNamed, OUTCOME_DIMENSIONS, readScope, type ScopedCells, scopeOf } from "./scope";
 
 const MAX_ROWS = 200;
 
 type Query = Parsed<typeof getBreakdown>["query"];
 
-const labelOf = (client: Client | undefined, name: string): string =>
-  client && Object.hasOwn(client.labels, name) ? (client.labels[name] ?? "") : "";
+interface Group {
+  key: string | number;
+  cells: ScopedCells;
+  requests: number;
+  faults: number;
+}
+
+async function keyFor({ by, labelName }: Query): Promise<(cell: Cell<unknown>) => Group["key"]> {
+  if (by === "label") {
+    const labelOf = await labelsNamed(labelName);
+    return ({ clientId }) => labelOf(clientId);
+  }
+  return ({ clientId, value }) => (by === "client" ? clientId : by === "build" ? `${clientId} ${value}` : value);
+}
+
+const sampleOf = ({ cells }: Group): Cell<unknown> => cells.outcomes[0] ?? itemAt(cells.findings, 0);
 
 function headingOf(
   { by, labelName }: Query,
-  { clientId, value }: Cell<unknown>,
+  group: Group,
   client: Client | undefined,
 ): Pick<BreakdownRow, "title" | "filter"> {
+  const { clientId, value } = sampleOf(group);
   const name = client ? clientTitle(client) : "";
   switch (by) {
     case "client":
@@ -29,47 +44,39 @@ function headingOf(
     case "build":
       return { title: `${name} ${value || "(build not visible)"}`, filter: { client: clientId, build: value } };
     case "label":
-      return {
-        title: labelOf(client, labelName) || `(no ${labelName})`,
-        filter: { label: `${labelName}=${labelOf(client, labelName)}` },
-      };
+      return { title: `${group.key}` || `(no ${labelName})`, filter: { label: `${labelName}=${group.key}` } };
     default:
       return { title: value || "(not visible)", filter: { [by]: value } };
   }
 }
 
-const faultsIn = ({ faults }: Figures): number => sum(Object.values(faults).map(({ count }) => count));
+function weigh(key: Group["key"], cells: ScopedCells): Group {
+  const group = { key, cells, requests: 0, faults: 0 };
+  for (const { kind, count } of cells.outcomes) {
+    group.requests += count;
+    if (kind.fault !== undefined) group.faults += count;
+  }
+  return group;
+}
 
 export async function breakdown(gatewayId: string, query: Query): Promise<Reply<typeof getBreakdown>> {
-  const { by, labelName, rank } = query;
-  const cells = await readScope(
-    await scopeOf(
-      gatewayId,
-      query,
-      OUTCOME_DIMENSIONS.find((name) => name === by),
-    ),
+  const dimension = OUTCOME_DIMENSIONS.find((name) => name === query.by);
+  const [cells, keyOf] = await Promise.all([readScope(await scopeOf(gatewayId, query, dimension)), keyFor(query)]);
+  const groups = Array.from(groupCells(cells, keyOf), ([key, own]) => weigh(key, own)).sort(
+    (a, b) =>
+      (query.rank === "faults" ? b.faults - a.faults : 0) ||
+      b.requests - a.requests ||
+      compareText(`${a.key}`, `${b.key}`),
   );
-  const clients = await clientsById(new Set([...cells.outcomes, ...cells.findings].map(({ clientId }) => clientId)));
-  const keyOf = ({ clientId, value }: Cell<unknown>): string | number => {
-    if (by === "label") return labelOf(clients.get(clientId), labelName);
-    return by === "client" ? clientId : by === "build" ? `${clientId} ${value}` : value;
-  };
-
-  const groups = [...groupCells(cells, keyOf).values()]
-    .map((own) => {
-      const sample = own.outcomes[0] ?? itemAt(own.findings, 0);
-      return { own, row: { ...headingOf(query, sample, clients.get(sample.clientId)), ...figuresOf(own) } };
-    })
-    .sort(
-      ({ row: a }, { row: b }) =>
-        (rank === "faults" ? faultsIn(b) - faultsIn(a) : 0) || b.requests - a.requests || compareText(a.title, b.title),
-    );
-  const rows = groups.slice(0, MAX_ROWS).map(({ row }) => row);
-  const rest = groups.slice(MAX_ROWS).map(({ own }) => own);
+  const [shown, rest] = [groups.slice(0, MAX_ROWS), groups.slice(MAX_ROWS)];
+  const clients = await clientsById(shown.map((group) => sampleOf(group).clientId));
+  const rows = shown.map((group) =>
+    Object.assign(figuresOf(group.cells), headingOf(query, group, clients.get(sampleOf(group).clientId))),
+  );
   if (rest.length === 0) return { rows };
   const others = figuresOf({
-    outcomes: rest.flatMap((own) => own.outcomes),
-    findings: rest.flatMap((own) => own.findings),
+    outcomes: rest.flatMap(({ cells }) => cells.outcomes),
+    findings: rest.flatMap(({ cells }) => cells.findings),
   });
   return { rows: [...rows, { title: OTHERS, filter: null, ...others }] };
 }

@@ -1,6 +1,6 @@
 import { getOrCreate } from "@/lib/base/collections";
 import { isModern } from "@/lib/protocol/versions";
-import type { Outcome } from "../rollups/dimensions";
+import type { Kinds, Outcome } from "../rollups/dimensions";
 import type { Cell } from "../rollups/tally";
 import type { Figures } from "../schemas";
 import { REFUSALS } from "../vocabulary";
@@ -19,7 +19,15 @@ export class VersionCounts {
   }
 }
 
-export function figuresOf({ outcomes, findings }: ScopedCells): Figures {
+type Counts<Kind> = Pick<Cell<Kind>, "kind" | "count">[];
+
+export function figuresOf({
+  outcomes,
+  findings,
+}: {
+  outcomes: Counts<Outcome>;
+  findings: Counts<Kinds["finding"]>;
+}): Figures {
   const [working, negotiated] = [new VersionCounts(), new VersionCounts()];
   const figures: Figures = {
     requests: 0,

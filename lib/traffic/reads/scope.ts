@@ -4,7 +4,7 @@ import { ceilTo, DAY, HOUR, type Range } from "@/lib/base/time";
 import { clientsLabelled } from "@/lib/clients/read.sql";
 import { findGateway } from "@/lib/gateways/find";
 import type { Kinds, Outcome } from "../rollups/dimensions";
-import { readCells, readTotals } from "../rollups/read";
+import { readTotals } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
 import type { filterQuery } from "../schemas";
 import { EARLIEST_TIME, LATEST_TIME } from "../sighting";
@@ -22,6 +22,8 @@ export interface Scope {
   /** The rollup that can answer it, and the one value of it that is wanted. */
   dimension: OutcomeDimension;
   value?: string;
+  /** The one client that is wanted. */
+  clientId?: number;
   hasClient(clientId: number): boolean;
 }
 
@@ -32,12 +34,17 @@ export function rangeOf({ to = ceilTo(Date.now(), HOUR), from = to - 30 * DAY }:
   return { from: clamp(from), to: clamp(to) };
 }
 
+/** Each client's value of that label, which is empty if it has none. */
+export async function labelsNamed(name: string): Promise<(clientId: number) => string> {
+  const values = new Map((await clientsLabelled(name)).map(({ id, labels }) => [id, labels[name]]));
+  return (clientId) => values.get(clientId) ?? "";
+}
+
 async function labelTest(label: string | undefined): Promise<(clientId: number) => boolean> {
   if (label === undefined) return () => true;
   const name = label.slice(0, label.indexOf("="));
-  const wanted = label.slice(name.length + 1);
-  const values = new Map((await clientsLabelled(name)).map(({ id, labels }) => [id, labels[name]]));
-  return (clientId) => (values.get(clientId) ?? "") === wanted;
+  const [labelOf, wanted] = [await labelsNamed(name), label.slice(name.length + 1)];
+  return (clientId) => labelOf(clientId) === wanted;
 }
 
 /** @param by A dimension that the read needs for itself. */
@@ -54,32 +61,30 @@ export async function scopeOf(gatewayId: string, filter: Filter, by?: OutcomeDim
     range: rangeOf(filter),
     dimension,
     value: filter[dimension],
+    clientId: filter.client,
     hasClient: (clientId) => (filter.client === undefined || filter.client === clientId) && hasLabel(clientId),
   };
 }
 
-export const inScope = <Kind>({ value, hasClient }: Scope, cells: Cell<Kind>[]): Cell<Kind>[] =>
-  cells.filter((cell) => (value === undefined || cell.value === value) && hasClient(cell.clientId));
+export const isInScope = ({ value: wanted, hasClient }: Scope, clientId: number, value: string): boolean =>
+  (wanted === undefined || value === wanted) && hasClient(clientId);
+
+export const inScope = <Kind>(scope: Scope, cells: Cell<Kind>[]): Cell<Kind>[] =>
+  cells.filter(({ clientId, value }) => isInScope(scope, clientId, value));
+
+/** A connection has no method or tool. */
+export const hasFindings = ({ dimension }: Scope): boolean => dimension === "build";
 
 export interface ScopedCells {
   outcomes: Cell<Outcome>[];
-  /** Empty for a method or a tool, since a connection has neither. */
   findings: Cell<Kinds["finding"]>[];
 }
 
-/** By steps of that length, or else as totals. */
-export async function readScope(
-  scope: Scope,
-  step?: number,
-): Promise<ScopedCells & { sources: Cell<Kinds["source"]>[] }> {
-  const { gatewayKey, dimension, range } = scope;
-  const dimensions = [dimension, "finding" as const, "source" as const];
-  const cells = await (step
-    ? readCells(gatewayKey, dimensions, range, step)
-    : readTotals(gatewayKey, dimensions, range));
+export async function readScope(scope: Scope): Promise<ScopedCells> {
+  const { gatewayKey, dimension, range, clientId } = scope;
+  const cells = await readTotals(gatewayKey, [dimension, "finding"], range, clientId);
   return {
-    outcomes: inScope(scope, cells[scope.dimension]),
-    findings: scope.dimension === "build" ? inScope(scope, cells.finding) : [],
-    sources: cells.source,
+    outcomes: inScope(scope, cells[dimension]),
+    findings: hasFindings(scope) ? inScope(scope, cells.finding) : [],
   };
 }

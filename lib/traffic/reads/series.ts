@@ -1,11 +1,13 @@
+import { compareText, groupBy } from "@/lib/base/collections";
 import type { Reply } from "@/lib/base/contract";
 import { bucketsOf, DAY, floorTo, HOUR, iso, type Range } from "@/lib/base/time";
 import { isDated, LEGACY_ERA } from "@/lib/protocol/versions";
-import type { Outcome } from "../rollups/dimensions";
-import type { Cell } from "../rollups/tally";
+import type { Kinds, Outcome } from "../rollups/dimensions";
+import { readRange } from "../rollups/read";
+import { type KindTotal, type Packed, totalsByKind } from "../rollups/tally";
 import type { getSeries } from "../schemas";
-import { figuresOf, groupCells, isUse, VersionCounts } from "./figures";
-import { type Filter, readScope, scopeOf } from "./scope";
+import { figuresOf, isUse, VersionCounts } from "./figures";
+import { type Filter, hasFindings, isInScope, scopeOf } from "./scope";
 
 const MAX_POINTS = 120;
 
@@ -19,25 +21,33 @@ const age = (version: string): string =>
   isDated(version) ? version : version === LEGACY_ERA ? "2025-z" : `z${version}`;
 
 /** A client has not moved while any part of it uses an older version. */
-function clientsByOldestVersion(outcomes: Cell<Outcome>[]): Record<string, number> {
-  const oldest = new Map<number, string>();
-  for (const { clientId, kind } of outcomes) {
-    const known = oldest.get(clientId);
-    if (known !== kind.version && isUse(kind) && (known === undefined || age(kind.version) < age(known)))
-      oldest.set(clientId, kind.version);
+function clientsByOldestVersion(outcomes: KindTotal<Outcome>[]): Record<string, number> {
+  const uses = outcomes.filter(({ kind }) => isUse(kind));
+  const [counted, counts] = [new Set<number>(), new VersionCounts()];
+  for (const { kind, clientIds } of uses.sort((a, b) => compareText(age(a.kind.version), age(b.kind.version)))) {
+    const before = counted.size;
+    for (const clientId of clientIds) counted.add(clientId);
+    if (counted.size > before) counts.add(kind.version, counted.size - before);
   }
-  const counts = new VersionCounts();
-  for (const version of oldest.values()) counts.add(version, 1);
   return counts.toRecord();
 }
 
 export async function series(gatewayId: string, filter: Filter): Promise<Reply<typeof getSeries>> {
   const scope = await scopeOf(gatewayId, filter);
   const step = stepFor(scope.range);
-  const byStep = groupCells(await readScope(scope, step), ({ first }) => floorTo(first, step));
+  const buckets = await readRange(scope.gatewayKey, [scope.dimension, "finding"], scope.range, step);
+  const byStep = groupBy(buckets, ({ from }) => floorTo(from, step));
+
+  const totalsOf = <Name extends keyof Kinds>(name: Name, start: number): KindTotal<Kinds[Name]>[] =>
+    (byStep.get(start) ?? [])
+      .filter(({ dimension }) => dimension === name)
+      .flatMap(({ packed }) =>
+        totalsByKind(packed as Packed<Kinds[Name]>, (clientId, value) => isInScope(scope, clientId, value)),
+      );
   const points = bucketsOf(scope.range, step).map((start) => {
-    const cells = byStep.get(start) ?? { outcomes: [], findings: [] };
-    return { start: iso(start), ...figuresOf(cells), clients: clientsByOldestVersion(cells.outcomes) };
+    const outcomes = totalsOf(scope.dimension, start);
+    const findings = hasFindings(scope) ? totalsOf("finding", start) : [];
+    return { start: iso(start), ...figuresOf({ outcomes, findings }), clients: clientsByOldestVersion(outcomes) };
   });
   return { stepHours: step / HOUR, points };
 }

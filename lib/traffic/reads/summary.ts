@@ -4,6 +4,7 @@ import { clientsById } from "@/lib/clients/read.sql";
 import type { Client } from "@/lib/clients/schemas";
 import { byNewest, isLegacy, isModern } from "@/lib/protocol/versions";
 import type { Outcome } from "../rollups/dimensions";
+import { readTotals } from "../rollups/read";
 import type { Cell } from "../rollups/tally";
 import type { ClientRow, Summary } from "../schemas";
 import { CLIENT_GROUPS, type ClientGroup, FINDING_KINDS } from "../vocabulary";
@@ -82,7 +83,10 @@ function versionsInUse(outcomes: Cell<Outcome>[]): Summary["versions"] {
 
 export async function summarise(gatewayId: string, filter: Filter): Promise<Summary> {
   const scope = await scopeOf(gatewayId, filter);
-  const cells = await readScope(scope);
+  const [cells, { source }] = await Promise.all([
+    readScope(scope),
+    readTotals(scope.gatewayKey, ["source"], scope.range),
+  ]);
   const perClient = [...groupCells(cells, ({ clientId }) => clientId)]
     .map(([id, own]) => ({ id, own, requests: sum(own.outcomes.map(({ count }) => count)) }))
     .sort((a, b) => b.requests - a.requests || a.id - b.id);
@@ -99,6 +103,6 @@ export async function summarise(gatewayId: string, filter: Filter): Promise<Summ
     }),
     clientCounts: countClients(perClient.map(({ own }) => own)),
     versions: versionsInUse(cells.outcomes),
-    coverage: coverageOf(cells.sources),
+    coverage: coverageOf(source),
   };
 }
