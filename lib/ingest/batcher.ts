@@ -1,7 +1,6 @@
 import { getOrCreate } from "@/lib/base/collections";
+import { BATCH_SIGHTINGS } from "@/lib/traffic/blocks/schemas";
 import type { Sighting } from "@/lib/traffic/sighting";
-
-export const BATCH_SIGHTINGS = 5000;
 
 /** Gathers sightings from any number of files into batches worth a transaction, and stores one while the next fills. */
 export class Batcher {

@@ -5,11 +5,10 @@ import { prisma } from "@/lib/base/prisma";
 import { pool } from "@/lib/base/sql";
 import { iso, type Range } from "@/lib/base/time";
 import { ensureGateway } from "@/lib/gateways/register";
-import { appendSightings, settle } from "@/lib/traffic/append";
-import { fromColumns } from "@/lib/traffic/blocks/codec";
+import { appendColumns, settle } from "@/lib/traffic/append";
+import { toColumns } from "@/lib/traffic/blocks/codec";
 import type { Columns } from "@/lib/traffic/blocks/schemas";
 import { frozenBefore } from "@/lib/traffic/retention/horizon.sql";
-import type { Sighting } from "@/lib/traffic/sighting";
 import { Batcher } from "./batcher";
 import type { Bytes } from "./envelopes/decompress";
 import { readFile } from "./read-file";
@@ -26,8 +25,8 @@ export function start(actor: Actor, name: string): Promise<{ id: string }> {
   });
 }
 
-async function store(actor: Actor, gateway: string, sightings: Sighting[]): Promise<void> {
-  await appendSightings((await ensureGateway(actor, gateway)).key, sightings);
+async function store(actor: Actor, gateway: string, columns: Columns): Promise<void> {
+  await appendColumns((await ensureGateway(actor, gateway)).key, columns);
 }
 
 type Outcome = Parsed<typeof finishUpload>["body"];
@@ -42,7 +41,7 @@ export async function addColumns(
 ): Promise<void> {
   requireMaySend(actor, gateway);
   if (!(await prisma().upload.findUnique({ where: { id: uploadId, finishedAt: null } }))) throw notOpen();
-  await store(actor, gateway, fromColumns(columns));
+  await store(actor, gateway, columns);
 }
 
 export async function storeGatewayUpdates({ gatewayUpdates }: Receipt): Promise<void> {
@@ -105,7 +104,7 @@ export async function ingest(
   const rules = await rulesFor(actor, query.gateway);
   const { id } = await start(actor, query.name);
   const receipt = emptyReceipt();
-  const batcher = new Batcher((gateway, sightings) => store(actor, gateway, sightings));
+  const batcher = new Batcher((gateway, sightings) => store(actor, gateway, toColumns(sightings)));
   try {
     await readFile(bytes, { ...rules, keep: batcher.keep, receipt }).finally(() => batcher.flush());
   } catch (error) {

@@ -1,5 +1,5 @@
 import { compareText } from "@/lib/base/collections";
-import { floorTo, SECOND } from "@/lib/base/time";
+import { SECOND } from "@/lib/base/time";
 import { THROWAWAY_NAME } from "@/lib/protocol/client-names";
 import { DISCOVER, INITIALIZE, INITIALIZED } from "@/lib/protocol/methods";
 import { isAccepted } from "./outcome";
@@ -11,22 +11,14 @@ function tieRank({ facts, sender }: Sighting): number {
   return phase * 4 + (sender.name === THROWAWAY_NAME ? 0 : 2) + (isAccepted(facts) ? 1 : 0);
 }
 
+const byTieRank = (a: Sighting, b: Sighting): number =>
+  tieRank(a) - tieRank(b) || a.time - b.time || compareText(a.requestId, b.requestId);
+
 /** By time; but where a clock has whole seconds, the protocol's own order decides within the second. */
 export function inOrder(requests: Sighting[]): Sighting[] {
-  const coarseSeconds = new Set(requests.filter(({ coarse }) => coarse).map(({ time }) => floorTo(time, SECOND)));
-  const clock = (time: number): number => (coarseSeconds.has(floorTo(time, SECOND)) ? floorTo(time, SECOND) : time);
-  return requests
-    .map((request) => ({
-      request,
-      at: coarseSeconds.size > 0 ? clock(request.time) : request.time,
-      rank: tieRank(request),
-    }))
-    .sort(
-      (a, b) =>
-        a.at - b.at ||
-        a.rank - b.rank ||
-        a.request.time - b.request.time ||
-        compareText(a.request.requestId, b.request.requestId),
-    )
-    .map(({ request }) => request);
+  const secondOf = ({ time }: Sighting): number => Math.floor(time / SECOND);
+  const coarseSeconds = new Set(requests.filter(({ coarse }) => coarse).map(secondOf));
+  const isTie = (a: Sighting, b: Sighting): boolean =>
+    a.time === b.time || (secondOf(a) === secondOf(b) && coarseSeconds.has(secondOf(a)));
+  return requests.toSorted((a, b) => (isTie(a, b) ? byTieRank(a, b) : a.time - b.time));
 }

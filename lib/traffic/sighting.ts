@@ -8,8 +8,6 @@ export const MAX_LIST_LENGTH = 16;
 export const EARLIEST_TIME: number = Date.UTC(2000, 0);
 export const LATEST_TIME: number = Date.UTC(2100, 0);
 
-export const TRACE_ID = /^[0-9a-f]{32}$/;
-
 /** Control characters and halves of surrogate pairs, which no stored text holds. */
 export const NOT_TEXT = /[\p{Cc}\p{Cs}]/u;
 

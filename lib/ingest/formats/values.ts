@@ -1,4 +1,5 @@
 import { GATEWAY_ID } from "@/lib/gateways/id";
+import { isTraceId } from "@/lib/traffic/ids";
 import {
   EARLIEST_TIME,
   LATEST_TIME,
@@ -6,7 +7,6 @@ import {
   MAX_NAME_LENGTH,
   MAX_VERSION_LENGTH,
   NOT_TEXT,
-  TRACE_ID,
 } from "@/lib/traffic/sighting";
 
 export type Json = Record<string, unknown>;
@@ -76,11 +76,11 @@ export function time(value: unknown, field: string): number {
 /** A plain trace id, an X-Ray one, or a W3C `traceparent`. */
 export function traceId(value: unknown): string | null {
   if (typeof value !== "string") return null;
-  if (TRACE_ID.test(value)) return value;
+  if (isTraceId(value)) return value;
   const digits = (
     value.startsWith("1-") ? value.slice(2).replace("-", "") : (value.split("-")[1] ?? value)
   ).toLowerCase();
-  return TRACE_ID.test(digits) ? digits : null;
+  return isTraceId(digits) ? digits : null;
 }
 
 /** Nearly every record names the same gateway as the one before. */

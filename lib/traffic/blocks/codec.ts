@@ -1,6 +1,13 @@
 import { Dictionary, itemAt } from "@/lib/base/collections";
 import type { Sighting } from "../sighting";
-import type { Columns } from "./schemas";
+import type { Attribution } from "../vocabulary";
+import { type Columns, NO_FACTS, NO_SENDER } from "./schemas";
+
+/** A merged request. It has no attribution if it does not count, like a WAF record that joins nothing. */
+export interface Folded {
+  sighting: Sighting;
+  attribution: Attribution | null;
+}
 
 export function toColumns(sightings: readonly Sighting[]): Columns {
   const senders = new Dictionary<Sighting["sender"]>();
@@ -29,3 +36,11 @@ export function fromColumns(columns: Columns): Sighting[] {
     facts: itemAt(columns.facts, itemAt(columns.factsAt, i)),
   }));
 }
+
+/** Gives all senders one shape and all facts another, which the engine reads faster. */
+export const fromStoredColumns = (columns: Columns): Sighting[] =>
+  fromColumns({
+    ...columns,
+    senders: columns.senders.map((sender) => ({ ...NO_SENDER, ...sender })),
+    facts: columns.facts.map((facts) => ({ ...NO_FACTS, ...facts })),
+  });

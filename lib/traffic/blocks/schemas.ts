@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isTraceId } from "../ids";
 import {
   COMPLAINTS,
   EARLIEST_TIME,
@@ -8,7 +9,6 @@ import {
   MAX_NAME_LENGTH,
   MAX_VERSION_LENGTH,
   NOT_TEXT,
-  TRACE_ID,
 } from "../sighting";
 
 const isStorable = (text: string): boolean => !NOT_TEXT.test(text) && text === text.trim();
@@ -68,16 +68,15 @@ export type Facts = z.infer<typeof factsSchema>;
 const blank = ({ shape }: z.ZodObject): object =>
   Object.fromEntries(Object.keys(shape).map((field) => [field, undefined]));
 
-/** Spread first, these give all senders and all facts one shape, which the engine reads faster. */
 export const NO_SENDER: Sender = blank(senderSchema);
 export const NO_FACTS: Partial<Facts> = blank(factsSchema);
 
 /** One test for a whole column, where a schema for each item would cost more than storing it. */
 const column = <Item>(items: string, fits: (item: unknown) => boolean): z.ZodType<Item[]> =>
   z
-    .array(z.any())
-    .refine((values) => values.every(fits), `must be ${items}`)
-    .describe(items);
+    .any()
+    .refine((values) => Array.isArray(values) && values.every(fits), { error: `must be ${items}`, abort: true })
+    .meta({ type: "array", description: items });
 
 const isBetween =
   (least: number, most: number) =>
@@ -87,6 +86,9 @@ const isCount = isBetween(0, 2 ** 31 - 1);
 const isId = (item: unknown): boolean =>
   typeof item === "string" && item !== "" && item.length <= MAX_ID_LENGTH && isStorable(item);
 
+/** Enough to be worth a transaction, and few enough for the fold to take whole. */
+export const BATCH_SIGHTINGS = 5000;
+
 /** Sightings as columns: how they cross threads, the network and the database. */
 export const columnsSchema = z
   .object({
@@ -95,7 +97,7 @@ export const columnsSchema = z
     coarse: column<boolean>("booleans", (item) => typeof item === "boolean"),
     traceIds: column<string | null>(
       "32 hexadecimal digits or null",
-      (item) => item === null || (typeof item === "string" && TRACE_ID.test(item)),
+      (item) => item === null || (typeof item === "string" && isTraceId(item)),
     ),
     durations: column<number | null>("milliseconds or null", (item) => item === null || isCount(item)),
     senderAt: column<number>("positions in senders", isCount),
@@ -109,5 +111,9 @@ export const columnsSchema = z
       senderAt.every((at) => at < senders.length) &&
       factsAt.every((at) => at < facts.length),
     "needs columns of one length whose positions point into their lists",
+  )
+  .refine(
+    ({ requestIds: { length } }) => length > 0 && length <= BATCH_SIGHTINGS,
+    `must hold from 1 to ${BATCH_SIGHTINGS} records`,
   );
 export type Columns = z.infer<typeof columnsSchema>;

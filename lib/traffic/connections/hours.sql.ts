@@ -1,7 +1,8 @@
 import { getOrCreate } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { HOUR, hourOf, iso, type Range } from "@/lib/base/time";
-import { type Folded, foldedBlocksIn, readFoldedBlocks } from "../blocks/blocks.sql";
+import type { Folded } from "../blocks/codec";
+import { foldedBlocksIn, readFoldedBlocks } from "../blocks/read.sql";
 import { firstIdAt } from "./connection";
 
 /*

@@ -2,7 +2,8 @@ import { itemAt, sum } from "@/lib/base/collections";
 import { type Owed, type OwedOfType, ofType, readOwed } from "@/lib/base/outbox";
 import { inTransaction, type Sql } from "@/lib/base/sql";
 import { hourOf } from "@/lib/base/time";
-import { type BlockHead, deleteBlocks, insertSightings, readSightings } from "../blocks/blocks.sql";
+import type { BlockHead } from "../blocks/head";
+import { deleteUnfolded, insertSorted, readUnfolded } from "../blocks/unfolded.sql";
 import { LATEST_TIME } from "../sighting";
 import { sliceAt, tilingOf } from "../slices/slices.sql";
 import type { Slice } from "../slices/tiling";
@@ -37,7 +38,7 @@ export class Backlog {
     const { sql, gatewayKey } = this;
     while (this.unfolded.length > 0) {
       const { blocks, until } = await this.nextBatch();
-      const records = (await readSightings(sql, blocks)).filter(({ time }) => time >= this.frozenBefore);
+      const records = (await readUnfolded(sql, blocks)).filter(({ time }) => time >= this.frozenBefore);
       this.edits = await editsFor(
         sql,
         gatewayKey,
@@ -46,9 +47,9 @@ export class Backlog {
       yield* this.foldBefore(until, false);
       // Last, so that after a crash they are merged again, which does no harm.
       await inTransaction(sql, async () => {
-        await deleteBlocks(sql, blocks);
+        await deleteUnfolded(sql, blocks);
         this.unfolded.push(
-          ...(await insertSightings(
+          ...(await insertSorted(
             sql,
             gatewayKey,
             records.filter(({ time }) => time >= until),
@@ -97,7 +98,7 @@ export class Backlog {
   /** Takes the first slice that has work, and those that follow it while they have work too. */
   private async nextWindow(until: number): Promise<Window> {
     let [edits, marks] = [0, 0];
-    const nextEdit = (): number => this.edits[edits]?.time ?? ALWAYS;
+    const nextEdit = (): number => this.edits[edits]?.request.time ?? ALWAYS;
     const nextMark = (): number => this.marks[marks]?.event.at ?? ALWAYS;
     const next = (): number => Math.min(nextEdit(), nextMark());
     const tiling = await tilingOf(this.sql, this.gatewayKey, { from: next(), to: LATEST_TIME }, WINDOW_SLICES + 1);

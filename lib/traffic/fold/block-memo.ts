@@ -1,5 +1,5 @@
 import { MINUTE } from "@/lib/base/time";
-import type { BlockHead } from "../blocks/blocks.sql";
+import type { BlockHead } from "../blocks/head";
 
 const FORGET_AFTER = 3 * MINUTE;
 

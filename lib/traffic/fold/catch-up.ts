@@ -1,7 +1,8 @@
 import { discharge, type Owed, type OwedOfType, ofType, owe, readOwed } from "@/lib/base/outbox";
 import { exclusively, inTransaction, LOCKS, type Sql } from "@/lib/base/sql";
 import { SECOND } from "@/lib/base/time";
-import { insertSightings, momentsOfClients, unfoldedBlocks } from "../blocks/blocks.sql";
+import { momentsOfClients } from "../blocks/read.sql";
+import { insertSorted, unfoldedBlocks } from "../blocks/unfolded.sql";
 import { NEGOTIATION_LASTS } from "../connections/connection";
 import { probeMark } from "../probes";
 import { frozenBefore } from "../retention/horizon.sql";
@@ -20,7 +21,7 @@ async function translate(sql: Sql, gatewayKey: number, owed: Owed[]): Promise<Ow
   let caused: Owed[] = [];
   for (const probed of ofType(owed, "probed")) {
     await inTransaction(sql, async () => {
-      await insertSightings(sql, gatewayKey, probed.event.requests.map(probeMark));
+      await insertSorted(sql, gatewayKey, probed.event.requests.map(probeMark));
       caused = caused.concat(await owe(sql, gatewayKey, [{ type: "appended" }]));
       await discharge(sql, [probed]);
     });

@@ -2,7 +2,9 @@ import { itemAt, unique } from "@/lib/base/collections";
 import { dischargeRefolds, type OutboxEvent, type Owed, owe } from "@/lib/base/outbox";
 import { inTransaction, type Sql } from "@/lib/base/sql";
 import { MINUTE, type Range, SECOND } from "@/lib/base/time";
-import { deleteBlocks, type Folded, foldedBlocksIn, insertFolded, readFoldedBlocks } from "../blocks/blocks.sql";
+import type { Folded } from "../blocks/codec";
+import { foldedBlocksIn, readFoldedBlocks } from "../blocks/read.sql";
+import { deleteBlocks, insertBlocks } from "../blocks/write.sql";
 import { type Answer, answersIn } from "../connections/answers";
 import { type Connection, NEGOTIATION_LASTS } from "../connections/connection";
 import { amendHours } from "../connections/hours.sql";
@@ -140,7 +142,7 @@ export async function foldWindow(
     await deleteBlocks(sql, replaced);
     noteReplaced(
       replaced,
-      await insertFolded(
+      await insertBlocks(
         sql,
         gatewayKey,
         slices.map((slice) => slice.requests),

@@ -130,9 +130,7 @@ test("any order, batching and repetition of records gives what a naive model giv
         expect(Object.values(summary.findings).reduce((a, b) => a + b, 0)).toBe(
           findings.filter(({ at }) => within(at, range)).length,
         );
-        expect(await query(pool(), "SELECT FROM block WHERE gateway_key = $1 AND NOT folded", [gateway.key])).toEqual(
-          [],
-        );
+        expect(await query(pool(), "SELECT FROM unfolded_block WHERE gateway_key = $1", [gateway.key])).toEqual([]);
       },
     ),
     { numRuns: Number(process.env.RUNS ?? 40), endOnFailure: !process.env.SHRINK },

@@ -1,7 +1,8 @@
-import { chunks, groupBy, unique } from "@/lib/base/collections";
+import { chunks, getOrCreate, groupBy, unique } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
-import { floorTo, HOUR, MINUTE } from "@/lib/base/time";
-import { type BlockHead, foldedBlocksIn, readSightings } from "../blocks/blocks.sql";
+import { HOUR, MINUTE } from "@/lib/base/time";
+import type { BlockHead } from "../blocks/head";
+import { foldedBlocksIn, readFoldedBlocks } from "../blocks/read.sql";
 import { stretchesOf } from "../gaps";
 import { mergeSightings, type Sighting } from "../sighting";
 import { blocksHolding } from "./known-ids";
@@ -12,25 +13,47 @@ const BLOCKS_AT_ONCE = 4;
 
 /** A request to store, or a stored one to remove. A change to a request is one of each. */
 export interface Edit {
-  time: number;
   request: Sighting;
   removes: boolean;
 }
 
-async function storedWithIds(sql: Sql, gatewayKey: number, records: Sighting[]): Promise<Set<Sighting>> {
-  const ids = new Set(records.map(({ requestId }) => requestId));
-  const minutes = unique(records.map(({ time }) => floorTo(time, MINUTE)));
+/** The blocks that lie near enough to one of the records to hold its request. */
+async function blocksNear(sql: Sql, gatewayKey: number, records: Sighting[]): Promise<BlockHead[]> {
+  const minutes = unique(records.map(({ time }) => Math.floor(time / MINUTE))).map((count) => count * MINUTE);
   const reaches = minutes.map((minute) => ({ from: minute - JOIN_WITHIN, to: minute + MINUTE + JOIN_WITHIN }));
-  let nearby: BlockHead[] = [];
+  let blocks: BlockHead[] = [];
   // No block is longer than an hour, so none is in two stretches.
   for (const stretch of stretchesOf(reaches, HOUR))
-    nearby = nearby.concat(await foldedBlocksIn(sql, gatewayKey, stretch));
+    blocks = blocks.concat(await foldedBlocksIn(sql, gatewayKey, stretch));
+  return blocks;
+}
+
+async function storedWithIds(sql: Sql, gatewayKey: number, records: Sighting[]): Promise<Set<Sighting>> {
+  const nearby = await blocksNear(sql, gatewayKey, records);
+  // When records come in order of time, most lie past all that is stored.
+  const reach = nearby.reduce((latest, { lastAt }) => Math.max(latest, lastAt + JOIN_WITHIN), 0);
+  const ids = records.filter(({ time }) => time <= reach).map(({ requestId }) => requestId);
+  const holding = await blocksHolding(sql, nearby, ids);
 
   const stored = new Set<Sighting>();
-  for (const blocks of chunks(await blocksHolding(sql, nearby, [...ids]), BLOCKS_AT_ONCE)) {
-    for (const request of await readSightings(sql, blocks)) if (ids.has(request.requestId)) stored.add(request);
+  const wanted = new Set(holding.length > 0 ? ids : []);
+  for (const blocks of chunks(holding, BLOCKS_AT_ONCE)) {
+    for (const { sighting } of await readFoldedBlocks(sql, blocks))
+      if (wanted.has(sighting.requestId)) stored.add(sighting);
   }
   return stored;
+}
+
+/** The groups of sightings that share an id. Most ids come once, and get no group. */
+function repeatsAmong(sightings: Sighting[]): Map<string, Sighting[]> {
+  const first = new Map<string, Sighting>();
+  const repeats = new Map<string, Sighting[]>();
+  for (const sighting of sightings) {
+    const earlier = first.get(sighting.requestId);
+    if (earlier) getOrCreate(repeats, sighting.requestId, () => [earlier]).push(sighting);
+    else first.set(sighting.requestId, sighting);
+  }
+  return repeats;
 }
 
 function* requestsAmong(sameId: Sighting[]): Generator<Sighting[]> {
@@ -51,18 +74,19 @@ function* requestsAmong(sameId: Sighting[]): Generator<Sighting[]> {
  */
 export async function editsFor(sql: Sql, gatewayKey: number, records: Sighting[]): Promise<Edit[]> {
   const stored = await storedWithIds(sql, gatewayKey, records);
-  const edits: Edit[] = [];
-  for (const sameId of groupBy([...stored, ...records], ({ requestId }) => requestId).values()) {
-    const only = sameId.length === 1 ? sameId[0] : undefined;
-    if (only) edits.push({ time: only.time, request: only, removes: false });
-    for (const parts of only ? [] : requestsAmong(sameId)) {
+  const repeats = repeatsAmong([...stored].concat(records));
+  const edits = records
+    .filter(({ requestId }) => !repeats.has(requestId))
+    .map((request): Edit => ({ request, removes: false }));
+  for (const sameId of repeats.values()) {
+    for (const parts of requestsAmong(sameId)) {
       const known = parts.filter((part) => stored.has(part));
       const merged = parts.reduce(mergeSightings, known[0] ?? (parts[0] as Sighting));
-      if (merged !== known[0]) edits.push({ time: merged.time, request: merged, removes: false });
-      for (const request of known) if (request !== merged) edits.push({ time: request.time, request, removes: true });
+      if (merged !== known[0]) edits.push({ request: merged, removes: false });
+      for (const request of known) if (request !== merged) edits.push({ request, removes: true });
     }
   }
-  return edits.sort((a, b) => a.time - b.time);
+  return edits.sort((a, b) => a.request.time - b.request.time);
 }
 
 export function applyEdits(stored: Sighting[], edits: Edit[]): Sighting[] {
@@ -71,6 +95,6 @@ export function applyEdits(stored: Sighting[], edits: Edit[]): Sighting[] {
     ({ request }) => request.requestId,
   );
   return stored
-    .filter(({ requestId, time }) => !removed.get(requestId)?.some((edit) => edit.time === time))
+    .filter(({ requestId, time }) => !removed.get(requestId)?.some((edit) => edit.request.time === time))
     .concat(edits.filter(({ removes }) => !removes).map(({ request }) => request));
 }

@@ -4,7 +4,7 @@ import { pool, query } from "@/lib/base/sql";
 import { DAY, floorTo, HOUR, MINUTE, SECOND } from "@/lib/base/time";
 import { LEGACY, MODERN, newGateway, START, V0618, V1125 } from "@/lib/testing/kit";
 import { appendSightings, settle } from "../append";
-import { readFolded } from "../blocks/blocks.sql";
+import { readFolded } from "../blocks/read.sql";
 import { connectionsById } from "../connections/segments.sql";
 import { findRequests } from "../reads/requests";
 import { countRequests, REQUEST_DIMENSIONS } from "../rollups/dimensions";

@@ -1,7 +1,7 @@
 import { iso } from "@/lib/base/time";
 import { clientsById } from "@/lib/clients/read.sql";
 import { INITIALIZE } from "@/lib/protocol/methods";
-import type { Folded } from "../blocks/blocks.sql";
+import type { Folded } from "../blocks/codec";
 import { inOrder } from "../order";
 import type { RequestRow } from "../schemas";
 import type { Facts, Sighting } from "../sighting";

@@ -2,7 +2,7 @@ import { hasUnfinishedFold } from "@/lib/base/outbox";
 import { settings } from "@/lib/base/settings";
 import { exclusively, inTransaction, LOCKS, pool, query, type Sql } from "@/lib/base/sql";
 import { DAY, HOUR, hourOf, iso, SECOND } from "@/lib/base/time";
-import { unfoldedBlocks } from "../blocks/blocks.sql";
+import { unfoldedBlocks } from "../blocks/unfolded.sql";
 import { DISPUTE_LASTS } from "../connections/answers";
 import { firstIdAt } from "../connections/connection";
 import { REQUEST_DIMENSIONS } from "../rollups/dimensions";

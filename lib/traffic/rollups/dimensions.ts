@@ -1,5 +1,5 @@
 import { getOrCreate } from "@/lib/base/collections";
-import type { Folded } from "../blocks/blocks.sql";
+import type { Folded } from "../blocks/codec";
 import type { Finding } from "../connections/findings";
 import { authFailureOf } from "../outcome";
 import { isProbe } from "../probes";

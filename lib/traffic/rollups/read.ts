@@ -1,6 +1,6 @@
 import { pool } from "@/lib/base/sql";
 import { ceilTo, DAY, floorTo, HOUR, type Range, within } from "@/lib/base/time";
-import { readFolded } from "../blocks/blocks.sql";
+import { readFolded } from "../blocks/read.sql";
 import { findingsOpenedIn } from "../connections/findings.sql";
 import { frozenBefore } from "../retention/horizon.sql";
 import { sliceAt } from "../slices/slices.sql";
