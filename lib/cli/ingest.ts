@@ -53,7 +53,7 @@ async function* open({ path }: Input, onRead: (bytes: number) => void): Bytes {
   try {
     for await (const chunk of path === STANDARD_INPUT
       ? process.stdin
-      : createReadStream(path, { highWaterMark: 500_000 })) {
+      : createReadStream(path, { highWaterMark: 1_000_000 })) {
       onRead(chunk.length);
       yield chunk;
     }

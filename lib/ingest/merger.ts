@@ -9,10 +9,16 @@ type Fields = Facts | Sender;
 /** One of a set of distinct senders or facts, reached by its keys and values. */
 class Node {
   fields: Fields | undefined;
-  readonly next = new Map<unknown, Node>();
+  /** Most nodes have one way on, which then takes no map. */
+  private firstStep: unknown;
+  private first: Node | undefined;
+  private others: Map<unknown, Node> | undefined;
 
   after(step: unknown): Node {
-    return getOrCreate(this.next, step, newNode);
+    if (this.first === undefined) [this.firstStep, this.first] = [step, new Node()];
+    if (step === this.firstStep) return this.first;
+    this.others ??= new Map();
+    return getOrCreate(this.others, step, newNode);
   }
 }
 const newNode = (): Node => new Node();
@@ -33,7 +39,7 @@ export class Merger {
     const earlier = this.open.get(sighting.requestId);
     if (earlier !== undefined && Math.abs(earlier.time - sighting.time) <= MERGE_WITHIN) {
       const merged = mergeSightingsBy(this.merge, earlier, sighting);
-      if (merged !== earlier) Object.assign(earlier, merged);
+      if (merged !== earlier) this.open.set(sighting.requestId, merged);
       return;
     }
     sighting.sender = this.distinct(sighting.sender);
@@ -47,7 +53,8 @@ export class Merger {
   }
 
   private readonly merge = <Kind extends Fields>(a: Kind, b: Kind): Kind => {
-    const withA = this.merged.get(a) as Map<Fields, Fields>;
+    if (a === b) return a;
+    const withA = getOrCreate(this.merged, a, () => new Map());
     let result = withA.get(b);
     if (result === undefined) {
       result = this.distinct(mergeFields(a, b));
@@ -63,10 +70,7 @@ export class Merger {
       // No stored text holds a line break.
       if (value !== undefined) node = node.after(key).after(Array.isArray(value) ? value.join("\n") : value);
     }
-    if (node.fields === undefined) {
-      node.fields = fields;
-      this.merged.set(fields, new Map());
-    }
+    node.fields ??= fields;
     return node.fields as Kind;
   }
 }

@@ -5,7 +5,8 @@ import { installedPath } from "@/lib/base/settings";
 import { MAX_PARSER_HEAP_MIB } from "./limits";
 import parsePieces, { type ParsedPieces, type ParseTask } from "./parse-pieces";
 
-export const PARSER_THREADS: number = Math.min(availableParallelism(), 4);
+/** One core is left for reading, sending and storing. */
+export const PARSER_THREADS: number = Math.min(Math.max(availableParallelism() - 1, 1), 4);
 /** Below this, parsing takes less time than handing it over. */
 const WORTH_A_THREAD = 128 * 1024;
 

@@ -68,6 +68,7 @@ function isEarlier(a: Sighting, b: Sighting): boolean {
 }
 
 function mergeTraceIds(a: Sighting, b: Sighting): string | null {
+  if (a.traceId === b.traceId) return a.traceId;
   if (a.facts.tracedByGateway !== b.facts.tracedByGateway) return a.facts.tracedByGateway ? a.traceId : b.traceId;
   return (b.traceId ?? "") > (a.traceId ?? "") ? b.traceId : a.traceId;
 }

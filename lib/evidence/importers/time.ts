@@ -1,4 +1,5 @@
-import { BadRecord, time } from "@/lib/ingest/formats/values";
+import { time } from "@/lib/ingest/formats/time";
+import { BadRecord } from "@/lib/ingest/formats/values";
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const CLOCK = /[T ,]+(\d{1,2})(:\d\d(?::\d\d(?:\.\d+)?)?) ?([ap]m)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$/i;

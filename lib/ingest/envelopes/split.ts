@@ -4,7 +4,7 @@ import { type Bytes, Decompressor, peek } from "./decompress";
 import { Framer, type Pieces } from "./framer";
 import { describeBinary } from "./lookalikes";
 
-const BATCH_BYTES = 1_000_000;
+const BATCH_BYTES = 4_000_000;
 const HEAD_BYTES = 16 * 1024;
 
 /** Cuts a file of any size into batches that can be parsed independently. */

@@ -18,13 +18,9 @@ const MESSAGE_KEYS = ["message", "@message", "CloudTrailEvent", "log"] as const;
 const NO_BREAK_SPACE = "\u00a0";
 const BASE64_GZIP = /^H4sI[\w+/=]+$/;
 
-function isTooDeep(value: unknown): boolean {
-  let level = [value];
-  for (let depth = 0; level.length > 0; depth++) {
-    if (depth > MAX_NESTING) return true;
-    level = level.flatMap((member) => (typeof member === "object" && member !== null ? Object.values(member) : []));
-  }
-  return false;
+function isTooDeep(value: unknown, depth: number = 0): boolean {
+  if (depth > MAX_NESTING) return true;
+  return typeof value === "object" && value !== null && Object.values(value).some((each) => isTooDeep(each, depth + 1));
 }
 
 function unwrapBase64(data: string, sink: RecordSink, layer: number): void {

@@ -3,7 +3,9 @@ import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import type { Format, Reading } from "./format";
 import { readJavaMessage } from "./java-map";
 import { readAnswer, readErrorText, readRequest } from "./json-rpc";
-import { BadRecord, callerOf, gatewayOf, idText, isObject, type Json, object, text, time, traceId } from "./values";
+import { remembering, rememberingLast } from "./memo";
+import { time } from "./time";
+import { BadRecord, callerOf, gatewayOf, idText, isObject, type Json, object, text, traceId } from "./values";
 
 const RECEIVED = /^Received request for (\S+) method/;
 const REACHED_TOOL =
@@ -37,23 +39,14 @@ function readBody(reading: Reading, body: Json): void {
   if (body.policy !== undefined) reading.sender.caller = callerOf(object(object(body.policy).principal).entityId);
 }
 
-/** Three lines in four only name a step, in words that recur. What those say is worked out once, and shared. */
-const steps = new Map<unknown, Reading["facts"]>();
 const NOBODY: Reading["sender"] = Object.freeze({});
-const MAX_STEPS = 5000;
 
-function readStep(reading: Reading, body: Json): void {
-  const known = steps.get(body.log);
-  reading.sender = NOBODY;
-  if (known) reading.facts = known;
-  else {
-    // A piece of a string keeps the whole of it alive, so what is kept is made from a copy.
-    const log = structuredClone(body.log);
-    readBody(reading, { log });
-    if (steps.size >= MAX_STEPS) steps.clear();
-    steps.set(log, reading.facts);
-  }
-}
+/** Three lines in four only name a step, in words that recur. What those say is worked out once, and shared. */
+const factsOfStep = remembering((log) => {
+  const facts: Reading["facts"] = { sources: SOURCE_KINDS.application.bit, tracedByGateway: true };
+  readBody({ time: 0, sender: NOBODY, facts }, { log });
+  return facts;
+});
 
 const isStep = ({ log, isError, policy, requestBody, responseBody }: Json): boolean =>
   typeof log === "string" &&
@@ -63,6 +56,13 @@ const isStep = ({ log, isError, policy, requestBody, responseBody }: Json): bool
   requestBody === undefined &&
   !isWorthReading(responseBody);
 
+/** Runtimes and memories log in the same shape. */
+const isNoGateway = rememberingLast(
+  (arn: unknown) => typeof arn === "string" && arn.startsWith("arn:") && !arn.includes(":gateway/"),
+);
+const requestIdOf = rememberingLast(idText);
+const traceIdOf = rememberingLast(traceId);
+
 export const applicationLog: Format = {
   source: "application",
 
@@ -70,22 +70,23 @@ export const applicationLog: Format = {
 
   read(record) {
     const { resource_arn: arn, body } = record;
-    // Runtimes and memories log in the same shape.
-    if (typeof arn === "string" && arn.startsWith("arn:") && !arn.includes(":gateway/")) return undefined;
+    if (isNoGateway(arn)) return undefined;
     if (!isObject(body)) throw new BadRecord("It has no body object.");
 
     const reading: Reading = {
       gateway: gatewayOf(arn),
-      requestId: idText(record.request_id ?? object(record.attributes)["aws.request.id"]),
+      requestId: requestIdOf(record.request_id ?? object(record.attributes)["aws.request.id"]),
       time: time(record.event_timestamp ?? record.timeUnixNano, "event_timestamp"),
-      traceId: traceId(record.trace_id),
+      traceId: traceIdOf(record.trace_id),
       sender: {},
       facts: { sources: SOURCE_KINDS.application.bit },
     };
     if (reading.traceId) reading.facts.tracedByGateway = true;
     if (body.routing !== undefined || record.routing !== undefined) reading.facts.foreign = true;
-    else if (reading.traceId && isStep(body)) readStep(reading, body);
-    else readBody(reading, body);
+    else if (reading.traceId && isStep(body)) {
+      reading.sender = NOBODY;
+      reading.facts = factsOfStep(String(body.log));
+    } else readBody(reading, body);
     return reading;
   },
 };

@@ -1,9 +1,10 @@
-import { fingerprint } from "@/lib/base/digest";
 import { iso } from "@/lib/base/time";
 import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
+import { fingerprintOf } from "./fingerprint";
 import type { Format, Reading } from "./format";
 import { readAnswer, readRequest } from "./json-rpc";
-import { callerOf, gatewayOf, httpStatus, idText, isObject, type Json, list, object, text, time } from "./values";
+import { time } from "./time";
+import { callerOf, gatewayOf, httpStatus, idText, isObject, type Json, list, object, text } from "./values";
 
 const EVENT_SOURCE = "bedrock-agentcore.amazonaws.com";
 const INVOCATIONS: readonly unknown[] = ["InvokeGateway", "InvokeMcp"];
@@ -27,7 +28,6 @@ export const cloudTrail: Format = {
     if (record.eventSource !== EVENT_SOURCE || !INVOCATIONS.includes(record.eventName)) return undefined;
     const claims = object(object(object(record.additionalEventData).jwt).claims);
     const response = object(record.responseElements);
-    const tokenId = idText(claims.jti);
     const reading: Reading = {
       gateway: list(record.resources)
         .map((resource) => gatewayOf(object(resource).ARN))
@@ -37,7 +37,7 @@ export const cloudTrail: Format = {
       sender: {
         caller: callerOf(claims.sub ?? claims.client_id ?? object(record.userIdentity).arn),
         issuer: idText(claims.iss),
-        token: tokenId && fingerprint(tokenId),
+        token: fingerprintOf(claims.jti),
         userAgent: text(record.userAgent),
       },
       facts: { sources: SOURCE_KINDS.cloudtrail.bit, status: httpStatus(response.statusCode) },

@@ -1,9 +1,10 @@
-import { fingerprint } from "@/lib/base/digest";
 import { INITIALIZE } from "@/lib/protocol/methods";
 import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import { readAnswerBody, readRequestBody } from "./bodies";
+import { fingerprintOf } from "./fingerprint";
 import type { Format, Reading } from "./format";
 import { listedHeaders, readHeaders } from "./headers";
+import { time } from "./time";
 import {
   BadRecord,
   callerOf,
@@ -15,7 +16,6 @@ import {
   type Json,
   object,
   text,
-  time,
 } from "./values";
 
 function readResponse(reading: Reading, response: Json): void {
@@ -28,9 +28,8 @@ function readResponse(reading: Reading, response: Json): void {
   else if (challenge.includes("invalid_token"))
     reading.facts.complaint ??= /expired/i.test(challenge) ? "expiredToken" : "invalidToken";
 
-  if (reading.facts.method !== INITIALIZE) return;
-  const session = listedHeaders(headers)["mcp-session-id"];
-  reading.sender.session = session ? fingerprint(session) : undefined;
+  if (reading.facts.method === INITIALIZE)
+    reading.sender.session = fingerprintOf(listedHeaders(headers)["mcp-session-id"]);
 }
 
 /** Erawatch's own format: one HTTP request and its answer. */

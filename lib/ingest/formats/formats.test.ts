@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { unsupportedVersion } from "@/lib/protocol/methods";
 import { gatewayArn, RECORDS } from "@/lib/simulator/records";
@@ -16,7 +17,7 @@ import {
   V1125,
 } from "@/lib/testing/kit";
 import { faultOf, roleOf, versionOf } from "@/lib/traffic/outcome";
-import { time } from "./values";
+import { time } from "./time";
 
 const only = async (...records) => (await parse(jsonLines(records.flat()))).requests[0];
 const logLine = (body) => ({
@@ -236,15 +237,28 @@ test.each([
   "2027-01-02 03:04:05.000",
   "2027-01-02T05:04:05+02:00",
   "2027-01-02T05:04:05+02",
+  "2027-01-01T23:34:05-0330",
+  "2027-01-02T03:04:05.000999999Z",
   "2027-01-02 03:04:05 UTC",
   1798859045,
   "1798859045000",
   1798859045e9,
 ])("reads the time %s", (value) => expect(time(value, "time")).toBe(Date.UTC(2027, 0, 2, 3, 4, 5)));
 
-test.each(["01/02/2027 03:04", "2027-02-30T00:00:00Z", "", 0, {}])("refuses to guess at the time %j", (value) => {
-  expect(() => time(value, "time")).toThrow();
+test("reads every time that ISO 8601 writes as Date does", () => {
+  const moments = fc.date({ min: new Date("2000-01-01"), max: new Date("2099-12-31"), noInvalidDate: true });
+  fc.assert(
+    fc.property(moments, (date) => time(date.toISOString(), "time") === date.getTime()),
+    { numRuns: 5000 },
+  );
 });
+
+test.each(["01/02/2027 03:04", "2027-02-30T00:00:00Z", "2027-01-02T25:00:00Z", "", 0, {}])(
+  "refuses to guess at the time %j",
+  (value) => {
+    expect(() => time(value, "time")).toThrow();
+  },
+);
 
 test("nothing private comes out of any source, nor out of a rejected line", async () => {
   const calls = play(

@@ -1,23 +1,12 @@
-import { fingerprint } from "@/lib/base/digest";
 import { CALL_TOOL, ERROR_CODES, INITIALIZE } from "@/lib/protocol/methods";
 import { isModern } from "@/lib/protocol/versions";
 import { SIGHT_BITS, SOURCE_KINDS } from "@/lib/traffic/source-kinds";
+import { fingerprintOf } from "./fingerprint";
 import type { Format, Reading } from "./format";
 import { readClient, readErrorText } from "./json-rpc";
 import { requestIdFrom } from "./request-id";
-import {
-  BadRecord,
-  callerOf,
-  httpStatus,
-  idText,
-  integer,
-  type Json,
-  object,
-  text,
-  time,
-  traceId,
-  versionText,
-} from "./values";
+import { time } from "./time";
+import { BadRecord, callerOf, httpStatus, integer, type Json, object, text, traceId, versionText } from "./values";
 
 /** The conventions are still changing: the current name of each attribute, then older ones and other libraries'. */
 const NAMES = {
@@ -77,7 +66,6 @@ function readSpan(span: Json, { clientName, trustsVersion }: Emitter): Reading |
   if (traceId(span.traceId) === null || !span.spanId) throw new BadRecord("It lacks a traceId or spanId in hex.");
 
   const errorType = attributes["error.type"];
-  const session = idText(attributes["mcp.session.id"]);
   const reading: Reading = {
     requestId: requestIdOf(span, method, attribute("id")),
     time: time(span.startTimeUnixNano, "startTimeUnixNano"),
@@ -85,7 +73,7 @@ function readSpan(span: Json, { clientName, trustsVersion }: Emitter): Reading |
     durationMs: integer((Number(span.endTimeUnixNano) - Number(span.startTimeUnixNano)) / 1e6, 0),
     sender: {
       caller: callerOf(attributes["enduser.id"]),
-      session: session && fingerprint(session),
+      session: fingerprintOf(attributes["mcp.session.id"]),
       userAgent: text(attributes["user_agent.original"]),
     },
     facts: {

@@ -1,6 +1,7 @@
 import { CALL_TOOL, DISCOVER, INITIALIZE, INITIALIZED } from "@/lib/protocol/methods";
 import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import type { Format, Reading } from "./format";
+import { time } from "./time";
 import {
   callerOf,
   gatewayOf,
@@ -10,7 +11,6 @@ import {
   isObject,
   type Json,
   text,
-  time,
   traceId,
   versionText,
 } from "./values";

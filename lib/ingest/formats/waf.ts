@@ -1,7 +1,8 @@
 import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import type { Format, Reading } from "./format";
 import { listedHeaders, readHeaders } from "./headers";
-import { BadRecord, gatewayOf, idText, isObject, object, text, time } from "./values";
+import { time } from "./time";
+import { BadRecord, gatewayOf, idText, isObject, object, text } from "./values";
 
 const GATEWAY_HOST = /^([^.]+)\.gateway\.bedrock-agentcore\./;
 const MCP_PATH = /\/mcp\/?$/;

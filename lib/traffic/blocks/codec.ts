@@ -1,7 +1,7 @@
 import { Dictionary, itemAt } from "@/lib/base/collections";
 import type { Sighting } from "../sighting";
 import type { Attribution } from "../vocabulary";
-import { type Columns, NO_FACTS, NO_SENDER } from "./schemas";
+import type { Columns } from "./schemas";
 
 /** A merged request. It has no attribution if it does not count, like a WAF record that joins nothing. */
 export interface Folded {
@@ -36,11 +36,3 @@ export function fromColumns(columns: Columns): Sighting[] {
     facts: itemAt(columns.facts, itemAt(columns.factsAt, i)),
   }));
 }
-
-/** Gives all senders one shape and all facts another, which the engine reads faster. */
-export const fromStoredColumns = (columns: Columns): Sighting[] =>
-  fromColumns({
-    ...columns,
-    senders: columns.senders.map((sender) => ({ ...NO_SENDER, ...sender })),
-    facts: columns.facts.map((facts) => ({ ...NO_FACTS, ...facts })),
-  });

@@ -3,10 +3,11 @@ import { query, type Sql } from "@/lib/base/sql";
 import { hourOf, iso, type Range } from "@/lib/base/time";
 import { isTraceId, isUuid } from "../ids";
 import type { Sighting } from "../sighting";
-import { type Folded, fromStoredColumns } from "./codec";
+import type { Folded } from "./codec";
 import { type BlockHead, HEAD, idsOf } from "./head";
 import { probesOf } from "./id-filter";
 import type { Columns } from "./schemas";
+import { fromStoredColumns } from "./stored-columns";
 
 // As JSON, which Node parses many times faster than the driver parses arrays.
 const IDS = 'to_json(request_ids) AS uuids, to_json(other_ids) AS "otherIds"';

@@ -22,7 +22,7 @@ const version = storedText(MAX_VERSION_LENGTH);
 const yes = z.literal(true);
 
 /** Who sent a request, as far as the records say. */
-const senderSchema = z
+export const senderSchema = z
   .object({
     caller: id,
     issuer: id,
@@ -38,7 +38,7 @@ const senderSchema = z
 export type Sender = z.infer<typeof senderSchema>;
 
 /** What the records say of a request. An absent field was not seen, which is not the same as "no". */
-const factsSchema = z
+export const factsSchema = z
   .object({
     verb: name.describe("The HTTP method, where it is not POST"),
     method: name,
@@ -64,12 +64,6 @@ const factsSchema = z
   .partial()
   .extend({ sources: z.int().min(0).max(0xffff).describe("One bit per kind of source") });
 export type Facts = z.infer<typeof factsSchema>;
-
-const blank = ({ shape }: z.ZodObject): object =>
-  Object.fromEntries(Object.keys(shape).map((field) => [field, undefined]));
-
-export const NO_SENDER: Sender = blank(senderSchema);
-export const NO_FACTS: Partial<Facts> = blank(factsSchema);
 
 /** One test for a whole column, where a schema for each item would cost more than storing it. */
 const column = <Item>(items: string, fits: (item: unknown) => boolean): z.ZodType<Item[]> =>

@@ -2,9 +2,10 @@ import { chunks, groupBy, itemAt } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { hourOf, iso } from "@/lib/base/time";
 import type { Sighting } from "../sighting";
-import { fromStoredColumns, toColumns } from "./codec";
+import { toColumns } from "./codec";
 import { type BlockHead, HEAD, headOf, idsOf } from "./head";
 import type { Columns } from "./schemas";
+import { fromStoredColumns } from "./stored-columns";
 
 /* What has been received and not yet folded. It is read once, so it stays one text that the database never parses. */
 

@@ -1,22 +1,12 @@
-import { fingerprint } from "@/lib/base/digest";
 import { SECOND } from "@/lib/base/time";
 import { CALL_TOOL, INITIALIZE } from "@/lib/protocol/methods";
 import { SIGHT_BITS, SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import { readAnswerBody, readRequestBody } from "../bodies";
+import { fingerprintOf } from "../fingerprint";
 import type { Format, Reading } from "../format";
 import { addFeature, readClient, readErrorText } from "../json-rpc";
-import {
-  BadRecord,
-  callerOf,
-  httpStatus,
-  idText,
-  integer,
-  type Json,
-  text,
-  time,
-  traceId,
-  versionText,
-} from "../values";
+import { time } from "../time";
+import { BadRecord, callerOf, httpStatus, idText, integer, type Json, text, traceId, versionText } from "../values";
 import { type FieldMapping, fieldOf, type MappedField } from "./mapping";
 
 /** Stands for the method of an answered request whose log does not name it, so that it counts as a working call. */
@@ -73,9 +63,8 @@ function readOutcome(reading: Reading, line: Line): void {
   readAnswerBody(reading, line("responseBody"));
   facts.code ??= integer(line("code"));
   if (facts.method === INITIALIZE) {
-    const session = idText(line("issuedSession") ?? line("session"));
     facts.answered ??= versionText(line("answered"));
-    reading.sender.session = session && fingerprint(session);
+    reading.sender.session = fingerprintOf(line("issuedSession") ?? line("session"));
   }
 }
 
@@ -99,7 +88,7 @@ export function readAccessLine(record: Json, mapping: FieldMapping): Reading | u
   if (integer(line("status") ?? 0, 0, 599) === undefined)
     throw new BadRecord(`Its ${mapping.status} is no HTTP status.`);
 
-  const [version, session] = [line("version"), idText(line("session"))];
+  const version = line("version");
   const reading: Reading = {
     requestId: idText(line("requestId")),
     time: time(line("time"), mapping.time),
@@ -108,7 +97,7 @@ export function readAccessLine(record: Json, mapping: FieldMapping): Reading | u
     sender: {
       caller: callerOf(line("caller")),
       userAgent: text(line("userAgent")),
-      session: session && fingerprint(session),
+      session: fingerprintOf(line("session")),
     },
     facts: {
       sources: SOURCE_KINDS.access.bit,
