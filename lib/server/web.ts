@@ -9,6 +9,7 @@ import { restoreContentLength } from "@/lib/http/content-length";
 import { secure } from "./security-headers";
 
 const REQUESTS_MAY_FINISH_IN = 8 * SECOND;
+const LOOPBACK = new Set(["127.0.0.1", "::1", "::ffff:127.0.0.1"]);
 
 /** Takes the port at once, and answers 503 until the dashboard is attached. */
 export async function listen(host: string, port: number): Promise<Server> {
@@ -54,6 +55,8 @@ export async function prepareDashboard(server: Server, dev: boolean): Promise<()
   return () =>
     server.removeAllListeners("request").on("request", (request, response) => {
       secure(request, response, exposure);
+      // Compressing for a reader on this machine takes longer than sending the bytes.
+      if (LOOPBACK.has(String(request.headers["x-forwarded-for"]))) delete request.headers["accept-encoding"];
       restoreContentLength(response);
       logWhenDone(request, response);
       return handle(request, response);
