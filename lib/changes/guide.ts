@@ -1,42 +1,43 @@
 import type { Reply } from "@/lib/base/contract";
 import { formatDay, plural } from "@/lib/base/format";
 import { DAY } from "@/lib/base/time";
-import { allGateways, findGateway } from "@/lib/gateways/find";
+import { findGateway } from "@/lib/gateways/find";
 import { FIRST_MODERN_VERSION, isLegacy, isModern } from "@/lib/protocol/versions";
-import { splitUsage } from "@/lib/traffic/rollups/dimensions";
 import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
-import type { getGuide, getRetirement } from "./schemas";
+import type { getGuide } from "./schemas";
 import { type Grounds, groundsFor } from "./verdict/grounds";
-import { servedNow, verdictOf } from "./verdict/verdict";
+import { judge, servedNow } from "./verdict/judge";
+import type { Use } from "./verdict/uses";
 
 type Stage = Reply<typeof getGuide>["stages"][number];
 
-const clientsAmong = (cells: { clientId: number }[]): number => new Set(cells.map(({ clientId }) => clientId)).size;
+const clientsWithUse = ({ usesByClient }: Grounds, matches: (use: Use) => boolean): number =>
+  [...usesByClient.values()].filter((uses) => uses.some(matches)).length;
 
-function inventory({ current, uses, window }: Grounds): Omit<Stage, "title"> {
+function inventory(observed: Grounds): Omit<Stage, "title"> {
+  const { current, totals, usesByClient, window } = observed;
   const todo = (text: string, path: string): Omit<Stage, "title"> => ({ isDone: false, text, path });
   if (!current) return todo("Connect the gateway to AWS, or declare the list that it serves.", "/settings");
-  if (!uses.some(({ first }) => first < window.to - 7 * DAY))
+  if (!totals.some(({ first }) => first < window.to - 7 * DAY))
     return todo("Bring at least a week of logs, and 35 days if you can.", "/sources");
-  if (!uses.some(({ value }) => splitUsage(value).caller !== "")) return todo(BLIND_SPOTS.caller.remedy, "/sources");
-  return { isDone: true, text: `${plural(clientsAmong(uses), "client is", "clients are")} known.`, path: "/clients" };
+  if (clientsWithUse(observed, ({ caller }) => caller !== "") === 0) return todo(BLIND_SPOTS.caller.remedy, "/sources");
+  return { isDone: true, text: `${plural(usesByClient.size, "client is", "clients are")} known.`, path: "/clients" };
 }
 
 function stagesOf(observed: Grounds, retireBy: number | null): Stage[] {
-  const { current, uses, findings, window } = observed;
+  const { current, findings, window } = observed;
   const served = current?.supportedVersions ?? [];
   const servesModern = served.some(isModern);
   const isRetired = servesModern && !served.some(isLegacy);
-  const canaries = clientsAmong(uses.filter(({ kind }) => kind.role === "working" && isModern(kind.version)));
-  const troubled = clientsAmong(
-    findings.filter(
-      ({ kind, last }) => (kind.kind === "blocked" || kind.kind === "downgrade") && last > window.to - DAY,
-    ),
+  const canaries = clientsWithUse(observed, ({ version }) => isModern(version));
+  const troubles = findings.filter(
+    ({ kind, last }) => (kind.kind === "blocked" || kind.kind === "downgrade") && last > window.to - DAY,
   );
+  const troubled = new Set(troubles.map(({ clientId }) => clientId)).size;
   const passing = [...observed.tested.values()]
     .flat()
     .filter((cell) => cell.status === "passed" && isModern(cell.version)).length;
-  const withoutLegacy = verdictOf(observed, [...new Set([...served.filter(isModern), FIRST_MODERN_VERSION])]);
+  const withoutLegacy = judge(observed, [...new Set([...served.filter(isModern), FIRST_MODERN_VERSION])]);
   const review =
     retireBy === null
       ? "Set a review date in the gateway's settings."
@@ -86,9 +87,9 @@ function stagesOf(observed: Grounds, retireBy: number | null): Stage[] {
       "Move the fleet",
       canaries > 0 && withoutLegacy.verdict !== "unsafe",
       "No known client needs a legacy version.",
-      withoutLegacy.breaks.length === 0
+      withoutLegacy.cases.breaks.length === 0
         ? "Have every client switch to the modern version."
-        : `${plural(withoutLegacy.breaks.length, "client still needs", "clients still need")} a legacy version. Send each owner their worklist.`,
+        : `${plural(withoutLegacy.cases.breaks.length, "client still needs", "clients still need")} a legacy version. Send each owner their worklist.`,
       "/retirement",
     ),
     stage(
@@ -111,28 +112,11 @@ export async function guideFor(gatewayId: string): Promise<Reply<typeof getGuide
   const observed = await groundsFor(gateway);
   const served = servedNow(observed);
   const versions = served.map((version) => {
-    const { verdict, breaks, safeFrom } = verdictOf(
+    const { verdict, cases, safeFrom } = judge(
       observed,
       served.filter((other) => other !== version),
     );
-    return { version, verdict, breaks: breaks.length, safeFrom };
+    return { version, verdict, breaks: cases.breaks.length, safeFrom };
   });
   return { stages: stagesOf(observed, gateway.retireBy), versions };
-}
-
-export async function retirementOf(version: string): Promise<Reply<typeof getRetirement>> {
-  const gateways = [];
-  for (const gateway of await allGateways()) {
-    const observed = await groundsFor(gateway);
-    const served = servedNow(observed);
-    if (served.includes(version))
-      gateways.push({
-        id: gateway.id,
-        ...verdictOf(
-          observed,
-          served.filter((other) => other !== version),
-        ),
-      });
-  }
-  return { gateways };
 }

@@ -4,8 +4,8 @@ import type { Client } from "@/lib/clients/schemas";
 import type { Finding } from "@/lib/traffic/connections/findings";
 import { splitUsage } from "@/lib/traffic/rollups/dimensions";
 import type { Criteria, Watch } from "./schemas";
-import type { UsageCell } from "./verdict/uses";
-import { named } from "./verdict/verdict";
+import { named } from "./verdict/observations";
+import type { UsageCell } from "./verdict/usage";
 
 export interface Aftermath {
   /** The weeks before the change, which show who was working. */

@@ -5,12 +5,11 @@ import { clientTitle } from "@/lib/clients/schemas";
 import { HEADERLESS_VERSION, isLegacy, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
 import { gapsIn } from "@/lib/traffic/gaps";
 import { latest } from "@/lib/traffic/reads/figures";
-import { splitUsage } from "@/lib/traffic/rollups/dimensions";
 import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
 import { OTHERS } from "@/lib/traffic/vocabulary";
 import type { Reason } from "../schemas";
 import type { Observations } from "./observations";
-import type { UsageCell } from "./uses";
+import type { UsageCell } from "./usage";
 
 const SHORTEST_WINDOW = 7 * DAY;
 
@@ -84,8 +83,7 @@ function doubtsOfVersions({ vague, window }: Observations, removed: string[], re
 
 function doubtsOfDeclared({ declared, usesByClient, clients }: Observations): Reason[] {
   const unseen = declared.filter(
-    ({ clientId, caller }) =>
-      !usesByClient.get(clientId)?.some(({ value }) => caller === null || splitUsage(value).caller === caller),
+    ({ clientId, caller }) => !usesByClient.get(clientId)?.some((use) => caller === null || use.caller === caller),
   );
   return [...new Map(unseen.map((declaration) => [declaration.clientId, declaration])).values()].map(
     ({ clientId, caller, cadence }) => {
@@ -117,12 +115,12 @@ function doubtOfGap(gap: Range, { window, quietHours }: Observations): Reason {
 
 /** Every way in which the data falls short of excluding harm. */
 export function doubtsOf(observed: Observations, removed: string[], remaining: string[]): Reason[] {
-  const { window, uses } = observed;
+  const { window, totals } = observed;
   const reasons = [
     ...doubtsOfVersions(observed, removed, remaining),
     ...(removed.length > 0 ? doubtsOfDeclared(observed) : []),
   ];
-  if (!uses.some(({ kind }) => kind.role === "working")) {
+  if (!totals.some(({ kind }) => kind.role === "working")) {
     reasons.push(
       doubt(
         "no-calls",

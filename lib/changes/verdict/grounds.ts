@@ -7,7 +7,6 @@ import { evidenceSettingsOf } from "@/lib/evidence/settings";
 import type { Judged } from "@/lib/evidence/status";
 import type { GatewayRef } from "@/lib/gateways/find";
 import { NEGOTIATION_LASTS } from "@/lib/traffic/connections/connection";
-import { splitUsage } from "@/lib/traffic/rollups/dimensions";
 import { type Observations, observe } from "./observations";
 
 export interface TestedBuild extends BuildCell {
@@ -35,9 +34,8 @@ async function misbehaving(
      WHERE gateway_key = $1 AND client_id = ANY($2) AND kind IN ('downgrade', 'missingHeader') AND opened_at < $3 GROUP BY 1, 2, 3`,
     [gatewayKey, clientIds, iso(window.to)],
   );
-  const wanted = new Set(findings.map(({ clientId }) => clientId));
   const cells = groupBy(
-    usage.filter(({ clientId }) => wanted.has(clientId)),
+    unique(findings.map(({ clientId }) => clientId)).flatMap((id) => usage.cellsOf(id)),
     ({ clientId, value }) => `${clientId} ${value}`,
   );
   const isLatest = ({ clientId, caller, build, at }: (typeof findings)[number]): boolean | undefined =>
@@ -47,13 +45,10 @@ async function misbehaving(
   return new Set(findings.filter(isLatest).map(({ clientId, build }) => `${clientId} ${build}`));
 }
 
-const buildsIn = ({ usage }: Observations): string[] =>
-  unique(unique(usage.map(({ value }) => value)).map((value) => splitUsage(value).build));
-
 export async function groundsFor(gateway: GatewayRef, window?: Partial<Range>): Promise<Grounds> {
   const [observed, required] = await Promise.all([observe(gateway, window), evidenceSettingsOf(gateway.key)]);
   const [cells, gatewayCells] = await Promise.all([
-    cellsOfClients([...observed.clients.keys()], buildsIn(observed)),
+    cellsOfClients([...observed.clients.keys()], observed.usage.builds()),
     required.requiredOfGateway.length > 0 ? cellsOfGateway(gateway.key) : [],
   ]);
   const passing = new Set(cells.filter((cell) => cell.status === "passed" && !cell.isDefaultBuild));

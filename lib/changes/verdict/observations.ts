@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { groupBy, unique } from "@/lib/base/collections";
 import { isBehind } from "@/lib/base/outbox";
 import { prisma } from "@/lib/base/prisma";
@@ -11,30 +12,33 @@ import { type GatewayRef, type Revision, revisionsOf } from "@/lib/gateways/find
 import { DEFAULT_QUIET_HOURS } from "@/lib/gateways/schemas";
 import { currentRevision } from "@/lib/gateways/version-diff";
 import { settle } from "@/lib/traffic/append";
-import { blockedHandshakesIn } from "@/lib/traffic/connections/findings.sql";
+import { type BlockedHandshakes, blockedHandshakesIn } from "@/lib/traffic/connections/findings.sql";
 import { vouchedRanges } from "@/lib/traffic/coverage.sql";
 import { stepToFindGapsOf, vouchedBy } from "@/lib/traffic/gaps";
 import { rangeOf } from "@/lib/traffic/reads/scope";
 import { type Kinds, splitUsage } from "@/lib/traffic/rollups/dimensions";
-import { readCells } from "@/lib/traffic/rollups/read";
-import type { Cell } from "@/lib/traffic/rollups/tally";
+import { readCells, readRange } from "@/lib/traffic/rollups/read";
+import { type Cell, Tally } from "@/lib/traffic/rollups/tally";
 import { OTHERS } from "@/lib/traffic/vocabulary";
-import { type UsageCell, usesAmong } from "./uses";
+import type { NamedClient } from "../schemas";
+import { countingAsUse, USAGE_STEP, Usage, type UsageCell } from "./usage";
+import { type Use, usesIn } from "./uses";
 
 /** Long enough to see monthly jobs. */
 export const WINDOW: number = 35 * DAY;
-/** Gaps between uses matter from 12 hours on, so none may hide in a cell. */
-const USAGE_STEP = 6 * HOUR;
+/** Other requests get a turn after so many. */
+const CLIENTS_AT_A_STRETCH = 250;
 
 /** All that a verdict rests on, whatever the list. */
 export interface Observations {
   window: Range;
   current: Revision | undefined;
   quietHours: number;
-  usage: UsageCell[];
-  uses: UsageCell[];
-  usesByClient: Map<number, UsageCell[]>;
-  /** Working calls whose version is less than certain, and will stay so. */
+  usage: Usage;
+  usesByClient: Map<number, Use[]>;
+  /** The uses of all clients together, by kind. */
+  totals: UsageCell[];
+  /** Of those, the working calls whose version is less than certain, and will stay so. */
   vague: UsageCell[];
   findings: Cell<Kinds["finding"]>[];
   findingsByClient: Map<number, Cell<Kinds["finding"]>[]>;
@@ -42,6 +46,11 @@ export interface Observations {
   declared: { clientId: number; caller: string | null; cadence: string | null }[];
   clients: Map<number, Client>;
   mergedClientIds: Set<number>;
+}
+
+export function named({ clients }: Pick<Observations, "clients">, id: number): NamedClient {
+  const { name = "", caller = null, owner = null } = clients.get(id) ?? {};
+  return { id, name, caller, owner };
 }
 
 const isVague = ({ kind: { basis, version } }: UsageCell): boolean =>
@@ -65,6 +74,27 @@ function stillArriving(
   };
 }
 
+async function summarise(
+  usage: Usage,
+  blocked: BlockedHandshakes[],
+  { awaitsCaller, awaitsVersion }: ReturnType<typeof stillArriving>,
+): Promise<Pick<Observations, "usesByClient" | "totals" | "vague">> {
+  const blockedByClient = groupBy(blocked, ({ clientId }) => clientId);
+  const usesByClient = new Map<number, Use[]>();
+  const [totals, vague] = [new Tally<Kinds["usage"]>(), new Tally<Kinds["usage"]>()];
+  for (const [position, id] of usage.clientIds.entries()) {
+    if ((position + 1) % CLIENTS_AT_A_STRETCH === 0) await setImmediate();
+    const cells = countingAsUse(usage.cellsOf(id), blockedByClient.get(id) ?? []).filter((cell) => !awaitsCaller(cell));
+    if (cells.length > 0) usesByClient.set(id, usesIn(cells));
+    for (const cell of cells) {
+      const { kind, first, last, count } = cell;
+      totals.add(0, "", kind, first, last, count);
+      if (kind.role === "working" && isVague(cell) && !awaitsVersion(cell)) vague.add(0, "", kind, first, last, count);
+    }
+  }
+  return { usesByClient, totals: totals.cells, vague: vague.cells };
+}
+
 /** Without a range: the last 35 days at least, up to now. Waits for records that are stored and not yet counted. */
 export async function observe({ key, quietHours }: GatewayRef, given: Partial<Range> = {}): Promise<Observations> {
   if (await isBehind(pool(), key)) await settle([key]);
@@ -74,8 +104,8 @@ export async function observe({ key, quietHours }: GatewayRef, given: Partial<Ra
   // Reading on to the end of the hour spares counting part of one, and takes in records from a clock that runs ahead.
   const read = given.to === undefined ? { ...window, to: ceilTo(now, HOUR) } : window;
 
-  const [{ usage }, { source }, { finding }, blocked, declaredRanges, declared, revisions, polled] = await Promise.all([
-    readCells(key, ["usage"], read, USAGE_STEP),
+  const [buckets, { source }, { finding }, blocked, declaredRanges, declared, revisions, polled] = await Promise.all([
+    readRange(key, ["usage"], read, USAGE_STEP),
     readCells(key, ["source"], read, stepToFindGapsOf(Math.min(quietHours, DEFAULT_QUIET_HOURS) * HOUR)),
     readCells(key, ["finding"], read),
     blockedHandshakesIn(pool(), key, read, USAGE_STEP),
@@ -84,24 +114,16 @@ export async function observe({ key, quietHours }: GatewayRef, given: Partial<Ra
     revisionsOf(pool(), key),
     prisma().logSource.findMany({ where: { gatewayKey: key, failure: null }, select: { kind: true } }),
   ]);
-  const clientIds = unique([
-    ...unique(usage.map(({ clientId }) => clientId)),
-    ...[...finding, ...declared].map(({ clientId }) => clientId),
-  ]);
+  const usage = new Usage(buckets);
+  const clientIds = unique([...usage.clientIds, ...[...finding, ...declared].map(({ clientId }) => clientId)]);
   const [clients, merged] = await Promise.all([clientsById(clientIds), mergedAmong(clientIds)]);
-  const { awaitsCaller, awaitsVersion } = stillArriving(
-    polled.map(({ kind }) => kind),
-    now,
-  );
-  const uses = usesAmong(usage, blocked, USAGE_STEP).filter((cell) => !awaitsCaller(cell));
+  const polledKinds = polled.map(({ kind }) => kind);
   return {
     window,
     current: currentRevision(revisions, now),
     quietHours,
     usage,
-    uses,
-    usesByClient: groupBy(uses, ({ clientId }) => clientId),
-    vague: uses.filter((cell) => cell.kind.role === "working" && isVague(cell) && !awaitsVersion(cell)),
+    ...(await summarise(usage, blocked, stillArriving(polledKinds, now))),
     findings: finding,
     findingsByClient: groupBy(finding, ({ clientId }) => clientId),
     vouched: [...vouchedBy(source), ...declaredRanges],

@@ -1,11 +1,12 @@
-import { groupBy } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import { clientTitle } from "@/lib/clients/schemas";
 import { appliesTo, BUILT_IN } from "@/lib/evidence/catalogue";
 import { hasPassed, type Judged } from "@/lib/evidence/status";
 import { latest } from "@/lib/traffic/reads/figures";
 import { splitUsage } from "@/lib/traffic/rollups/dimensions";
-import type { NamedClient, Reason } from "../schemas";
+import type { Reason } from "../schemas";
 import type { Grounds } from "./grounds";
+import { named } from "./observations";
 
 function reasonFor(
   required: string[],
@@ -32,12 +33,7 @@ function reasonFor(
  * The gateway answers for the newest version that it serves and keeps, since no other can be tested beforehand.
  * Each client that the change moves answers, with its latest build, for the newest version of the new list.
  */
-export function unmetRequirements(
-  grounds: Grounds,
-  list: string[],
-  added: string[],
-  affected: NamedClient[],
-): Reason[] {
+export function unmetRequirements(grounds: Grounds, list: string[], added: string[], affectedIds: number[]): Reason[] {
   const { required, gatewayCells, tested, usage } = grounds;
   const [version, kept] = [list, list.filter((each) => !added.includes(each))].map((versions) =>
     versions.toSorted().at(-1),
@@ -52,12 +48,11 @@ export function unmetRequirements(
     : [];
   if (!version || required.requiredOfClients.length === 0) return ofGateway;
 
-  const usageByClient = groupBy(usage, ({ clientId }) => clientId);
-  const ofClients = [...new Map(affected.map((client) => [client.id, client])).values()].flatMap((client) => {
-    const { build } = splitUsage(latest(usageByClient.get(client.id) ?? [])?.value ?? "");
-    const cell = tested.get(client.id)?.find((each) => each.build === build && each.version === version);
-    const evidence = { client: client.id, build: build || undefined, version };
-    return reasonFor(required.requiredOfClients, cell, `${clientTitle(client)} ${build}`.trim(), evidence);
+  const ofClients = unique(affectedIds).flatMap((id) => {
+    const { build } = splitUsage(latest(usage.cellsOf(id))?.value ?? "");
+    const cell = tested.get(id)?.find((each) => each.build === build && each.version === version);
+    const evidence = { client: id, build: build || undefined, version };
+    return reasonFor(required.requiredOfClients, cell, `${clientTitle(named(grounds, id))} ${build}`.trim(), evidence);
   });
   return [...ofGateway, ...ofClients];
 }

@@ -1,125 +1,113 @@
-import { getOrCreate } from "@/lib/base/collections";
-import { DAY, floorTo, type Range } from "@/lib/base/time";
+import { DAY } from "@/lib/base/time";
 import { HEADERLESS_VERSION } from "@/lib/protocol/versions";
-import type { BlockedHandshakes } from "@/lib/traffic/connections/findings.sql";
-import { spanOf, stretchesOf } from "@/lib/traffic/gaps";
-import { isUse } from "@/lib/traffic/reads/figures";
-import { type Kinds, splitUsage } from "@/lib/traffic/rollups/dimensions";
-import type { Cell } from "@/lib/traffic/rollups/tally";
+import { splitUsage } from "@/lib/traffic/rollups/dimensions";
+import type { UsageCell } from "./usage";
 
-export type UsageCell = Cell<Kinds["usage"]>;
-
-/** Working calls, and handshakes other than those of blocked connections. */
-export function usesAmong(cells: UsageCell[], blocked: BlockedHandshakes[], step: number): UsageCell[] {
-  const blockedCounts = new Map(
-    blocked.map(({ clientId, caller, build, version, start, count }) => [
-      `${clientId} ${caller}\n${build} ${version} ${start}`,
-      count,
-    ]),
-  );
-  const everBlocked = new Set(blocked.map(({ clientId }) => clientId));
-  const handshakes = new Map<string, UsageCell[]>();
-  const uses: UsageCell[] = [];
-  for (const cell of cells) {
-    if (!isUse(cell.kind)) continue;
-    if (cell.kind.role === "working" || !everBlocked.has(cell.clientId)) uses.push(cell);
-    else
-      getOrCreate(
-        handshakes,
-        `${cell.clientId} ${cell.value} ${cell.kind.version} ${floorTo(cell.first, step)}`,
-        () => [],
-      ).push(cell);
-  }
-  for (const [key, ofStep] of handshakes) {
-    if (ofStep.reduce((total, { count }) => total + count, 0) > (blockedCounts.get(key) ?? 0)) uses.push(...ofStep);
-  }
-  return uses;
-}
-
-/** How one client's caller, with one build, stands with one removed version. */
-export interface Standing {
+/** How one client's caller, with one build, used one version: all that can be said without knowing the list. */
+export interface Use {
   caller: string;
   build: string;
   version: string;
-  lastUsedAt: number;
-  /** `rhythmUnknown`: it was replaced by another build, but was seen too briefly to tell whether it runs again. */
-  outcome: "moved" | "tested" | "rhythmUnknown" | "breaks";
-  /** The caller has worked on a remaining version since. */
-  hasSuccessor: boolean;
-  /** This build has worked on a remaining version at some time. */
-  recovers: boolean;
-  /** How long it must leave the version alone. */
-  quietNeeded: number;
+  lastAt: number;
+  /** When it will have left the version alone for long enough. */
+  quietAt: number;
+  /** It was seen on a single day. */
+  isBrief: boolean;
+  /** The other versions that the caller has worked on since, with any build. */
+  callerWentOnTo: readonly string[];
+  /** Those of them that it worked on with this build. */
+  buildWentOnTo: readonly string[];
+  /** The other versions that it has worked on with this build, at any time. */
+  buildWorkedOn: readonly string[];
 }
 
-export const isExcused = ({ outcome }: Standing): boolean => outcome === "moved" || outcome === "tested";
-
-class LatestWork {
-  readonly byCallerAndBuild = new Map<string, number>();
-  readonly byCaller = new Map<string, number>();
-
-  add({ value, last }: UsageCell): void {
-    if (last <= (this.byCallerAndBuild.get(value) ?? 0)) return;
-    const { caller } = splitUsage(value);
-    this.byCallerAndBuild.set(value, last);
-    this.byCaller.set(caller, Math.max(last, this.byCaller.get(caller) ?? 0));
-  }
+/** The last working call that shows a version. */
+interface Work {
+  version: string;
+  workedAt: number;
+  /** Without inferred calls, which may lack the header, and so be on 2025-03-26 after all. */
+  surelyWorkedAt: number;
 }
 
-function longestGap(stretches: Range[]): number {
-  return stretches.reduce((longest, { from }, i) => Math.max(longest, from - (stretches[i - 1]?.to ?? from)), 0);
+/** The cells of one caller, build and version, added up. */
+interface Track extends Work {
+  first: number;
+  last: number;
+  longestGap: number;
 }
 
-/**
- * @param uses Those of one client. Gaps inside a cell are too short to matter.
- * @param isNamed Calls with neither a name nor a caller may be anyone's, so one cannot excuse another.
- */
-export function standingsOf(
-  uses: UsageCell[],
-  isNamed: boolean,
-  removed: string[],
-  remaining: string[],
-  end: number,
-): Standing[] {
-  const onRemoved = new Map<string, UsageCell[]>();
-  for (const cell of uses)
-    if (removed.includes(cell.kind.version))
-      getOrCreate(onRemoved, `${cell.kind.version}${cell.value}`, () => []).push(cell);
-  if (onRemoved.size === 0) return [];
-
-  // An inferred call may lack the header, and so be on 2025-03-26 after all.
-  const [anyBasis, notInferred] = [new LatestWork(), new LatestWork()];
-  for (const cell of uses) {
+/** By caller and build. Gaps inside a cell are too short to matter. */
+function tracksOf(cells: UsageCell[]): Map<string, Track[]> {
+  const tracks = new Map<string, Track[]>();
+  for (const { value, kind, first, last } of cells.toSorted((a, b) => a.first - b.first)) {
+    const { version, role, basis } = kind;
+    const ofBuild = tracks.get(value);
+    let track = ofBuild?.find((each) => each.version === version);
+    if (!track) {
+      track = { version, workedAt: 0, surelyWorkedAt: 0, first, last, longestGap: 0 };
+      tracks.set(value, ofBuild ? [...ofBuild, track] : [track]);
+    }
+    track.longestGap = Math.max(track.longestGap, first - track.last);
+    track.last = Math.max(track.last, last);
     // A call without the header is no move: its client still depends on the version of its handshake.
-    if (cell.kind.role !== "working" || cell.kind.basis === "assumed" || !remaining.includes(cell.kind.version))
-      continue;
-    anyBasis.add(cell);
-    if (cell.kind.basis !== "inferred") notInferred.add(cell);
+    if (role !== "working" || basis === "assumed") continue;
+    track.workedAt = Math.max(track.workedAt, last);
+    if (basis !== "inferred") track.surelyWorkedAt = Math.max(track.surelyWorkedAt, last);
+  }
+  return tracks;
+}
+
+/** The latest work on each version. */
+function together(some: Work[], others: Work[]): Work[] {
+  const works = some.filter(({ version }) => !others.some((other) => other.version === version));
+  for (const { version, workedAt, surelyWorkedAt } of others) {
+    const same = some.find((each) => each.version === version);
+    works.push({
+      version,
+      workedAt: Math.max(workedAt, same?.workedAt ?? 0),
+      surelyWorkedAt: Math.max(surelyWorkedAt, same?.surelyWorkedAt ?? 0),
+    });
+  }
+  return works;
+}
+
+const NONE: readonly string[] = [];
+
+function othersWorkedOn(works: Work[], left: string, since: number): readonly string[] {
+  let versions = NONE;
+  for (const { version, workedAt, surelyWorkedAt } of works) {
+    const at = left === HEADERLESS_VERSION ? surelyWorkedAt : workedAt;
+    if (version !== left && at > since) versions = versions === NONE ? [version] : [...versions, version];
+  }
+  return versions;
+}
+
+/** @param cells Those of one client that count as a use. */
+export function usesIn(cells: UsageCell[]): Use[] {
+  const deployments: { caller: string; build: string; tracks: Track[] }[] = [];
+  const workOf = new Map<string, Work[]>();
+  for (const [value, tracks] of tracksOf(cells)) {
+    const { caller, build } = splitUsage(value);
+    const known = workOf.get(caller);
+    workOf.set(caller, known ? together(known, tracks) : tracks);
+    deployments.push({ caller, build, tracks });
   }
 
-  return [...onRemoved.values()].map((cells) => {
-    const [{ value, kind }] = cells as [UsageCell];
-    const { caller, build } = splitUsage(value);
-    const work = kind.version === HEADERLESS_VERSION ? notInferred : anyBasis;
-    const stretches = stretchesOf(cells.map(spanOf), 0);
-    const [firstUsedAt, lastUsedAt] = [stretches[0]?.from ?? 0, stretches.at(-1)?.to ?? 0];
-    const quietNeeded = Math.max(DAY, 2 * longestGap(stretches));
-    const isIdentified = isNamed || caller !== "";
-    const hasSuccessor = isIdentified && (work.byCaller.get(caller) ?? 0) > lastUsedAt;
-    const wasReplaced = (work.byCallerAndBuild.get(value) ?? 0) <= lastUsedAt;
-
-    let outcome: Standing["outcome"] = "breaks";
-    if (hasSuccessor && end - lastUsedAt >= quietNeeded)
-      outcome = wasReplaced && lastUsedAt - firstUsedAt < DAY ? "rhythmUnknown" : "moved";
-    return {
-      caller,
-      build,
-      version: kind.version,
-      lastUsedAt,
-      outcome,
-      hasSuccessor,
-      recovers: isIdentified && work.byCallerAndBuild.has(value),
-      quietNeeded,
-    };
-  });
+  const uses: Use[] = [];
+  for (const { caller, build, tracks } of deployments) {
+    for (const { version, first, last, longestGap } of tracks) {
+      uses.push({
+        caller,
+        build,
+        version,
+        lastAt: last,
+        quietAt: last + Math.max(DAY, 2 * longestGap),
+        isBrief: last - first < DAY,
+        callerWentOnTo: othersWorkedOn(workOf.get(caller) ?? [], version, last),
+        buildWentOnTo: othersWorkedOn(tracks, version, last),
+        buildWorkedOn: othersWorkedOn(tracks, version, 0),
+      });
+    }
+  }
+  return uses;
 }

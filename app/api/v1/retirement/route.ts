@@ -1,4 +1,4 @@
-import { retirementOf } from "@/lib/changes/guide";
+import { retirementOf } from "@/lib/changes/retirement";
 import { getRetirement } from "@/lib/changes/schemas";
 import { route } from "@/lib/http/route";
 
