@@ -4,9 +4,8 @@ import { startFleet } from "@/lib/simulator/fleet";
 import { LEGACY_VERSIONS } from "@/lib/simulator/history";
 import { REGION } from "@/lib/simulator/records";
 import { startSimulator } from "@/lib/simulator/simulator";
-import { createAccount, expect, expectAccessible, GATEWAY, goTo, test } from "./kit";
+import { button, createAccount, expect, expectAccessible, GATEWAY, goTo, test } from "./kit";
 
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 const heading = (page) => page.getByRole("heading", { level: 1 });
 
 /** Opens a dialog, fills it in and sends it. */

@@ -7,13 +7,11 @@ import { PERSONAS } from "@/lib/simulator/personas";
 import { AWS_SOURCES } from "@/lib/simulator/records";
 import { startSimulator } from "@/lib/simulator/simulator";
 import { takeClientTest } from "@/lib/testing/mcp-clients";
-import { createAccount, expect, expectAccessible, GATEWAY, goTo, logOf, test } from "./kit";
+import { button, createAccount, expect, expectAccessible, GATEWAY, goTo, logOf, test } from "./kit";
 
 const MODERN = "2026-07-28";
 const SERVED = [...LEGACY_VERSIONS, MODERN];
 const CLIENT = { name: "returns-assistant", build: "2.3.1" };
-
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
 async function downloaded(page, control, path) {
   const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);

@@ -56,4 +56,6 @@ export async function createAccount(page, link, name) {
   await expect(page.getByRole("button", { name: "Sign out" })).toBeVisible();
 }
 
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+
 export const goTo = (page, name) => page.getByRole("navigation").getByRole("link", { name, exact: true }).click();

@@ -8,11 +8,9 @@ import { MINUTE } from "@/lib/base/time";
 import { Script } from "@/lib/simulator/script";
 import { startIdentityProvider } from "@/lib/testing/identity-provider";
 import { startReceiver } from "@/lib/testing/receiver";
-import { createAccount, expect, expectAccessible, GATEWAY, goTo, logOf, test } from "./kit";
+import { button, createAccount, expect, expectAccessible, GATEWAY, goTo, logOf, test } from "./kit";
 
 test.use({ ignoreHTTPSErrors: true });
-
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
 /** The first page moves on by itself, which would undo an earlier click. */
 async function openSettings(page) {

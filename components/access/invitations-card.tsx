@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
-import { useRead, useWrite } from "@/components/api/hooks";
-import { Button } from "@/components/ui/button";
+import { ConfirmButton } from "@/components/api/confirm-button";
+import { useRead } from "@/components/api/hooks";
 import { Card } from "@/components/ui/card";
-import { Failure } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago } from "@/components/ui/text";
 import { listInvitations, revokeInvitation } from "@/lib/access/schemas";
@@ -10,23 +9,24 @@ import type { Reply } from "@/lib/base/contract";
 
 type Invitation = Reply<typeof listInvitations>["invitations"][number];
 
-function Withdraw({ id }: { id: string }): ReactNode {
-  const write = useWrite(revokeInvitation);
-  return (
-    <>
-      <Failure error={write.error} />
-      <Button look="ghost" onClick={() => write.mutate({ params: { invitationId: id } })}>
-        Withdraw
-      </Button>
-    </>
-  );
-}
-
 const COLUMNS: Column<Invitation>[] = [
   { title: "Role", className: "capitalize", cell: ({ role }) => role },
   { title: "Invited by", cell: ({ madeBy }) => madeBy },
   { title: "Expires", cell: ({ expiresAt }) => <Ago time={expiresAt} /> },
-  { title: "Actions", numeric: true, cell: ({ id }) => <Withdraw id={id} /> },
+  {
+    title: "Actions",
+    numeric: true,
+    cell: ({ id }) => (
+      <ConfirmButton
+        label="Withdraw"
+        question="Withdraw this invitation?"
+        consequence="Its link stops working."
+        submit="Withdraw it"
+        call={revokeInvitation}
+        input={{ params: { invitationId: id } }}
+      />
+    ),
+  },
 ];
 
 /** Absent while there are none. */

@@ -1,6 +1,5 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/hooks";
 import { type Entries, Field, Form, Input } from "@/components/ui/form";
@@ -37,10 +36,9 @@ function Credentials(): ReactNode {
 }
 
 export function JoinScreen(): ReactNode {
-  const write = useMutation({ mutationFn: join });
   return (
     <Doorway title="Create your account" footer="This link works once. Your name appears in the audit log.">
-      <Form write={write} submit="Create account" onSubmit={write.mutate}>
+      <Form submit="Create account" onSubmit={join}>
         <Field label="Name">
           <Input name="name" autoComplete="name" required maxLength={100} />
         </Field>
@@ -51,10 +49,9 @@ export function JoinScreen(): ReactNode {
 }
 
 export function NewPasswordScreen(): ReactNode {
-  const write = useMutation({ mutationFn: join });
   return (
     <Doorway title="Choose a new password" footer="This link works once, and signs you out everywhere else.">
-      <Form write={write} submit="Set password" onSubmit={write.mutate}>
+      <Form submit="Set password" onSubmit={join}>
         <Credentials />
       </Form>
     </Doorway>

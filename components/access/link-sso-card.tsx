@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
@@ -6,19 +5,14 @@ import { Form } from "@/components/ui/form";
 import { startSingleSignOn } from "./session";
 
 export function LinkSsoCard(): ReactNode {
-  const start = useMutation({ mutationFn: startSingleSignOn });
   const link = (
     <DialogButton
       label="Switch to single sign-on"
       title="Switch to single sign-on?"
       description="Your password is removed, and your role follows your groups from then on. Your tokens and history stay."
     >
-      {() => <Form write={start} submit="Continue" onSubmit={() => start.mutate({ link: true })} />}
+      {() => <Form submit="Continue" onSubmit={() => startSingleSignOn({ link: true })} />}
     </DialogButton>
   );
-  return (
-    <Card title="Your account" hint="You sign in with a password." actions={link} flush>
-      {null}
-    </Card>
-  );
+  return <Card title="Your account" hint="You sign in with a password." actions={link} flush />;
 }

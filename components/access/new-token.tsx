@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useWrite } from "@/components/api/hooks";
 import { useMay } from "@/components/shell/viewer";
-import { Field, Form, Input, Select } from "@/components/ui/form";
+import { Field, Form, Input, Options, Select } from "@/components/ui/form";
 import { CodeBlock } from "@/components/ui/text";
 import { createToken, TOKEN_SCOPES, type TokenScope } from "@/lib/access/schemas";
 import { formatDay } from "@/lib/base/format";
@@ -52,11 +52,7 @@ export function NewToken(): ReactNode {
       {scope === "ingest" && <GatewayField label="Accept records for" />}
       <Field label="Expires after">
         <Select name="days" defaultValue="90">
-          {Object.entries(LIFETIMES).map(([days, title]) => (
-            <option key={days} value={days}>
-              {title}
-            </option>
-          ))}
+          <Options titles={LIFETIMES} />
         </Select>
       </Field>
     </Form>

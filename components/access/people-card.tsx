@@ -1,14 +1,15 @@
 import type { ComponentProps, ReactNode } from "react";
+import { ConfirmButton } from "@/components/api/confirm-button";
 import { useRead, useWrite } from "@/components/api/hooks";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
-import { Field, Form, Select } from "@/components/ui/form";
+import { Field, Form, Options, Select } from "@/components/ui/form";
 import { Failure, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { CodeBlock, Muted } from "@/components/ui/text";
 import { createInvitation, createPasswordLink, listUsers, type User, updateUser } from "@/lib/access/schemas";
-import { ROLES, type Role } from "@/lib/base/contract";
+import type { Role } from "@/lib/base/contract";
 
 const ROLE_TITLES: Record<Role, string> = {
   viewer: "Viewer: reads everything",
@@ -20,11 +21,7 @@ const ROLE_TITLES: Record<Role, string> = {
 function RoleSelect(props: ComponentProps<"select">): ReactNode {
   return (
     <Select {...props}>
-      {ROLES.map((role) => (
-        <option key={role} value={role}>
-          {ROLE_TITLES[role]}
-        </option>
-      ))}
+      <Options titles={ROLE_TITLES} />
     </Select>
   );
 }
@@ -73,9 +70,7 @@ function PasswordLink({ user }: { user: User }): ReactNode {
 }
 
 function Actions({ user }: { user: User }): ReactNode {
-  const write = useWrite(updateUser);
   const verb = user.disabled ? "Enable" : "Disable";
-  const change = { params: { userId: user.id }, body: { disabled: !user.disabled } };
   return (
     <>
       {!user.issuer && !user.disabled && (
@@ -88,25 +83,19 @@ function Actions({ user }: { user: User }): ReactNode {
           {() => <PasswordLink user={user} />}
         </DialogButton>
       )}
-      <DialogButton
+      <ConfirmButton
         label={verb}
-        look="ghost"
-        title={`${verb} ${user.name}?`}
-        description={
+        question={`${verb} ${user.name}?`}
+        consequence={
           user.disabled
             ? "They can sign in again."
             : "Their sessions end, and their invitations and tokens are revoked for good, those of log senders too. Their history stays."
         }
-      >
-        {(close) => (
-          <Form
-            write={write}
-            submit={`${verb} user`}
-            look={user.disabled ? "primary" : "danger"}
-            onSubmit={() => write.mutate(change, { onSuccess: close })}
-          />
-        )}
-      </DialogButton>
+        submit={`${verb} user`}
+        look={user.disabled ? "primary" : "danger"}
+        call={updateUser}
+        input={{ params: { userId: user.id }, body: { disabled: !user.disabled } }}
+      />
     </>
   );
 }

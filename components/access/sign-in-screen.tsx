@@ -28,7 +28,6 @@ function SingleSignOn(): ReactNode {
 }
 
 export function SignInScreen({ hasSso }: { hasSso: boolean }): ReactNode {
-  const write = useMutation({ mutationFn: (credentials: Parameters<typeof signIn>[0]) => signIn(credentials) });
   return (
     <Doorway
       title="Sign in"
@@ -36,10 +35,9 @@ export function SignInScreen({ hasSso }: { hasSso: boolean }): ReactNode {
     >
       {hasSso && <SingleSignOn />}
       <Form
-        write={write}
         submit="Sign in"
         look={hasSso ? "plain" : "primary"}
-        onSubmit={({ text, data }) => write.mutate({ email: text("email"), password: String(data.get("password")) })}
+        onSubmit={({ text, data }) => signIn({ email: text("email"), password: String(data.get("password")) })}
       >
         <Field label="Email">
           <Input name="email" type="email" autoComplete="username" required />

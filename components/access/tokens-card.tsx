@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { useRead, useWrite } from "@/components/api/hooks";
+import { ConfirmButton } from "@/components/api/confirm-button";
+import { useRead } from "@/components/api/hooks";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Mono, Muted } from "@/components/ui/text";
@@ -13,27 +13,6 @@ import { DAY } from "@/lib/base/time";
 import { NewToken, SCOPES } from "./new-token";
 
 type Token = Reply<typeof listTokens>["tokens"][number];
-
-function Revoke({ token }: { token: Token }): ReactNode {
-  const write = useWrite(revokeToken);
-  return (
-    <DialogButton
-      label="Revoke"
-      look="ghost"
-      title={`Revoke ${token.name}?`}
-      description="Whatever uses it stops working at once."
-    >
-      {() => (
-        <Form
-          write={write}
-          submit="Revoke token"
-          look="danger"
-          onSubmit={() => write.mutate({ params: { tokenId: token.id } })}
-        />
-      )}
-    </DialogButton>
-  );
-}
 
 function Expiry({ time }: { time: string }): ReactNode {
   const left = Date.parse(time) - Date.now();
@@ -61,7 +40,20 @@ const COLUMNS: Column<Token>[] = [
   { title: "Owner", cell: ({ owner }) => owner ?? <Muted>The server</Muted> },
   { title: "Last used", cell: ({ lastUsedAt }) => (lastUsedAt ? <Ago time={lastUsedAt} /> : <Muted>Never</Muted>) },
   { title: "Expires", cell: ({ expiresAt }) => <Expiry time={expiresAt} /> },
-  { title: "Actions", numeric: true, cell: (token) => <Revoke token={token} /> },
+  {
+    title: "Actions",
+    numeric: true,
+    cell: ({ id, name }) => (
+      <ConfirmButton
+        label="Revoke"
+        question={`Revoke ${name}?`}
+        consequence="Whatever uses it stops working at once."
+        submit="Revoke token"
+        call={revokeToken}
+        input={{ params: { tokenId: id } }}
+      />
+    ),
+  },
 ];
 
 export function TokensCard(): ReactNode {

@@ -5,7 +5,7 @@ import { useMay } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { DialogButton } from "@/components/ui/dialog";
-import { Field, Form, Select } from "@/components/ui/form";
+import { Field, Form, Options, Select } from "@/components/ui/form";
 import { Failure } from "@/components/ui/states";
 import { Ago } from "@/components/ui/text";
 import { type Alert, updateAlert } from "@/lib/alerts/schemas";
@@ -48,11 +48,7 @@ export function AlertResponse({ alert }: { alert: Alert }): ReactNode {
         >
           <Field label="For">
             <Select name="hours" defaultValue="24">
-              {Object.entries(SILENCES).map(([hours, length]) => (
-                <option key={hours} value={hours}>
-                  {length}
-                </option>
-              ))}
+              <Options titles={SILENCES} />
             </Select>
           </Field>
         </Form>

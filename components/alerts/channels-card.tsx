@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { GatewayField } from "@/components/access/gateway-field";
+import { ConfirmButton } from "@/components/api/confirm-button";
 import { useRead, useWrite } from "@/components/api/hooks";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
@@ -63,7 +64,7 @@ function NewChannel({ onDone }: { onDone(): void }): ReactNode {
 }
 
 function Actions({ channel }: { channel: Channel }): ReactNode {
-  const [test, remove] = [useWrite(testChannel), useWrite(deleteChannel)];
+  const test = useWrite(testChannel);
   const params = { channelId: channel.id };
   return (
     <div className="flex items-center justify-end gap-1.5">
@@ -72,14 +73,14 @@ function Actions({ channel }: { channel: Channel }): ReactNode {
       <Button disabled={test.isPending} onClick={() => test.mutate({ params })}>
         Send a test
       </Button>
-      <DialogButton
+      <ConfirmButton
         label="Remove"
-        look="ghost"
-        title={`Remove ${channel.name}?`}
-        description="Messages that still wait for it are dropped."
-      >
-        {() => <Form write={remove} submit="Remove channel" look="danger" onSubmit={() => remove.mutate({ params })} />}
-      </DialogButton>
+        question={`Remove ${channel.name}?`}
+        consequence="Messages that still wait for it are dropped."
+        submit="Remove channel"
+        call={deleteChannel}
+        input={{ params }}
+      />
     </div>
   );
 }

@@ -15,7 +15,7 @@ export const api: Api = apiClient();
 
 interface ReadOptions {
   enabled?: boolean;
-  refetchInterval?: number;
+  refetchInterval?: number | false;
 }
 
 /** Old data stays on screen while a new range or filter loads. */

@@ -3,13 +3,13 @@
 import { parseAsInteger, parseAsString, useQueryState, useQueryStates } from "nuqs";
 import { type ReactNode, useDeferredValue } from "react";
 import { useRead } from "@/components/api/hooks";
-import { Chip } from "@/components/traffic/filters";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card, Fact, Facts } from "@/components/ui/card";
+import { Chip } from "@/components/ui/chip";
 import { Time, useClock } from "@/components/ui/clock";
 import { Overlay } from "@/components/ui/dialog";
-import { Input, Select } from "@/components/ui/form";
+import { Input, Options, Select } from "@/components/ui/form";
 import { Page } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
@@ -151,11 +151,7 @@ function EntriesCard(): ReactNode {
     <Card flush>
       <div className="flex flex-wrap items-center gap-2 px-4 py-3">
         <Select aria-label="Action" value={filters.action} onChange={({ target }) => set({ action: target.value })}>
-          {Object.entries(ACTIONS).map(([value, title]) => (
-            <option key={value} value={value}>
-              {title}
-            </option>
-          ))}
+          <Options titles={ACTIONS} />
         </Select>
         {input("actor", "Who", "search", "w-36")}
         {input("since", "First day", "date", "")}

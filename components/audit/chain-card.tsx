@@ -1,31 +1,14 @@
 import { ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { useRead, useWrite } from "@/components/api/hooks";
+import { ConfirmButton } from "@/components/api/confirm-button";
+import { useRead } from "@/components/api/hooks";
 import { useMay } from "@/components/shell/viewer";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { DialogButton } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
 import { Failure } from "@/components/ui/states";
 import { Copyable } from "@/components/ui/text";
 import { adoptSigningKey, checkAudit, getSigningKey } from "@/lib/audit/schemas";
 import { formatCount, plural } from "@/lib/base/format";
-
-function AdoptKeyButton(): ReactNode {
-  const write = useWrite(adoptSigningKey);
-  return (
-    <DialogButton
-      label="Adopt a key"
-      look="ghost"
-      title="Sign with this server's key from now on?"
-      description="For a key that was lost or replaced. If the server has none, it makes one. Earlier bundles still need the earlier public key, which the audit log keeps."
-    >
-      {(close) => (
-        <Form write={write} submit="Adopt it" look="danger" onSubmit={() => write.mutate({}, { onSuccess: close })} />
-      )}
-    </DialogButton>
-  );
-}
 
 export function ChainCard(): ReactNode {
   // It reads the whole log, so it runs only when asked.
@@ -48,7 +31,16 @@ export function ChainCard(): ReactNode {
             {data ? <Copyable text={data.head} /> : "The database refuses to update or delete entries."}
           </p>
         </div>
-        {mayAdminister && <AdoptKeyButton />}
+        {mayAdminister && (
+          <ConfirmButton
+            label="Adopt a key"
+            question="Sign with this server's key from now on?"
+            consequence="For a key that was lost or replaced. If the server has none, it makes one. Earlier bundles still need the earlier public key, which the audit log keeps."
+            submit="Adopt it"
+            call={adoptSigningKey}
+            input={{}}
+          />
+        )}
         <a href={getSigningKey.path} className={buttonClass()}>
           Public key
         </a>

@@ -1,6 +1,6 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useQueryClient } from "@tanstack/react-query";
 import { FileArchive } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { useClock } from "@/components/ui/clock";
@@ -17,18 +17,19 @@ function ExportForm({ changeId }: { changeId?: number }): ReactNode {
   const { params } = useView();
   const clock = useClock();
   const queries = useQueryClient();
-  const write = useMutation({
-    async mutationFn({ text }: Entries) {
-      const [from, to] = ["from", "to"].map((name) => (text(name) ? iso(clock.parse(text(name))) : undefined));
-      const response = await (changeId
-        ? api(exportChange, { params: { changeId } })
-        : api(exportGateway, { params, query: { from, to } }));
-      save(fileNameOf(response), await response.blob());
-      return fileNameOf(response);
-    },
-    onSuccess: () => void queries.invalidateQueries(),
-  });
-  if (write.data) {
+  const [savedAs, setSavedAs] = useState<string>();
+
+  async function download({ text }: Entries): Promise<void> {
+    const [from, to] = ["from", "to"].map((name) => (text(name) ? iso(clock.parse(text(name))) : undefined));
+    const response = await (changeId
+      ? api(exportChange, { params: { changeId } })
+      : api(exportGateway, { params, query: { from, to } }));
+    save(fileNameOf(response), await response.blob());
+    setSavedAs(fileNameOf(response));
+    void queries.invalidateQueries();
+  }
+
+  if (savedAs) {
     return (
       <>
         <p>
@@ -38,13 +39,13 @@ function ExportForm({ changeId }: { changeId?: number }): ReactNode {
           </a>{" "}
           by another way, and they can check it with no server:
         </p>
-        <CodeBlock text={`erawatch verify ${write.data} --key erawatch-public-key.pem`} />
+        <CodeBlock text={`erawatch verify ${savedAs} --key erawatch-public-key.pem`} />
       </>
     );
   }
   const zone = clock.zoneAt(Date.now());
   return (
-    <Form write={write} submit="Export" onSubmit={write.mutate}>
+    <Form submit="Export" onSubmit={download}>
       {!changeId && (
         <div className="flex gap-3">
           <Field label={`From (${zone})`} hint="Empty for the start of the data.">

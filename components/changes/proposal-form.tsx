@@ -4,7 +4,7 @@ import { useView } from "@/components/gateways/gateway-context";
 import { ViewerContext } from "@/components/shell/viewer";
 import { Version } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
-import { Check, type Entries, Field, Form, Input, TextArea } from "@/components/ui/form";
+import { Check, type Entries, Field, Form, Input, TextArea, type WriteState } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
 import { unique } from "@/lib/base/collections";
 import type { Input as InputOf } from "@/lib/base/contract";
@@ -52,7 +52,7 @@ interface ProposalFormProps {
   initialList: string[];
   /** When editing. */
   change?: Change;
-  write: { isPending: boolean; error: Error | null };
+  write: WriteState;
   onSubmit(proposal: InputOf<typeof proposeChange>["body"]): void;
 }
 

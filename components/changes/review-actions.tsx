@@ -1,4 +1,5 @@
 import { type ReactNode, use, useState } from "react";
+import { ConfirmButton } from "@/components/api/confirm-button";
 import { useWrite } from "@/components/api/hooks";
 import { useMay, ViewerContext } from "@/components/shell/viewer";
 import { useClock } from "@/components/ui/clock";
@@ -20,7 +21,7 @@ import { verdictInWords } from "@/lib/changes/words";
 import { clientTitle } from "@/lib/clients/schemas";
 import { LevelBadge, ListDiff } from "./badges";
 
-export type Review = Reply<typeof getReview>;
+type Review = Reply<typeof getReview>;
 
 interface Props {
   change: Change;
@@ -176,22 +177,14 @@ export function ApplyButton({ change }: { change: Change }): ReactNode {
 }
 
 export function CancelButton({ change }: { change: Change }): ReactNode {
-  const write = useWrite(cancelChange);
   return (
-    <DialogButton
+    <ConfirmButton
       label="Withdraw"
-      look="ghost"
-      title="Withdraw this change?"
-      description="It stays in the list as cancelled."
-    >
-      {() => (
-        <Form
-          write={write}
-          submit="Withdraw it"
-          look="danger"
-          onSubmit={() => write.mutate({ params: { changeId: change.id } })}
-        />
-      )}
-    </DialogButton>
+      question="Withdraw this change?"
+      consequence="It stays in the list as cancelled."
+      submit="Withdraw it"
+      call={cancelChange}
+      input={{ params: { changeId: change.id } }}
+    />
   );
 }

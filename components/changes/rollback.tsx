@@ -4,7 +4,7 @@ import { useRead, useWrite } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import type { Look } from "@/components/ui/button";
 import { DialogButton } from "@/components/ui/dialog";
-import { Field, Form, Input } from "@/components/ui/form";
+import { type Entries, Field, Form, Input } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/states";
 import { checkList, type RevisionRow, rollBack } from "@/lib/changes/schemas";
 import { ListDiff } from "./badges";
@@ -15,17 +15,17 @@ function RollbackForm({ revision: { id, supportedVersions, rollback } }: { revis
   const router = useRouter();
   const impact = useRead(checkList, { params, body: { supportedVersions } });
   const write = useWrite(rollBack);
+
+  // Not by `onSuccess`, which is dropped if this button has gone with the list that it undoes.
+  async function send({ text }: Entries): Promise<void> {
+    const change = await write.mutateAsync({ params, body: { revisionId: id, reason: text("reason") } });
+    router.push(href(`/changes/${change.id}`));
+  }
   return (
     <Form
-      write={write}
       submit={rollback === "oneStep" ? "Roll back now" : "Propose the rollback"}
       disabled={!impact.data}
-      onSubmit={({ text }) =>
-        write.mutateAsync({ params, body: { revisionId: id, reason: text("reason") } }).then(
-          (change) => router.push(href(`/changes/${change.id}`)),
-          () => {},
-        )
-      }
+      onSubmit={send}
     >
       <ListDiff before={served} after={supportedVersions} whole />
       <div className="max-h-[42vh] overflow-y-auto rounded-md border p-3">

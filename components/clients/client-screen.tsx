@@ -8,7 +8,7 @@ import { useView } from "@/components/gateways/gateway-context";
 import { RangePicker } from "@/components/gateways/range-picker";
 import { useMay } from "@/components/shell/viewer";
 import { AdoptionCard, useSeries } from "@/components/traffic/chart-cards";
-import { NoTraffic } from "@/components/traffic/summary-page";
+import { NoTraffic } from "@/components/traffic/no-traffic";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";

@@ -7,8 +7,8 @@ import { DialogButton } from "@/components/ui/dialog";
 import { Field, Form, Input } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
 import { getMatrix, keepConnection } from "@/lib/evidence/schemas";
-import { RecordedRuns } from "./cell-link";
 import { MatrixTable } from "./matrix-table";
+import { RecordedRuns } from "./recorded-runs";
 import { TestClientButton } from "./test-client-button";
 
 export function ClientEvidenceCard({ clientId }: { clientId: number }): ReactNode {

@@ -18,7 +18,7 @@ import { Ago, CodeBlock, Mono, Muted } from "@/components/ui/text";
 import { SECOND } from "@/lib/base/time";
 import { type ClientTest, finishClientTest, getClientTest } from "@/lib/evidence/client-test/schemas";
 import { isDefaultBuild } from "@/lib/protocol/client-names";
-import { RecordedRuns } from "./cell-link";
+import { RecordedRuns } from "./recorded-runs";
 import { Results } from "./results";
 import { StatusBadge } from "./status";
 

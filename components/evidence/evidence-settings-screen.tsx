@@ -1,6 +1,5 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useRead, useWrite } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
@@ -31,13 +30,11 @@ function toolIn({ text }: Entries): SafeTool | null {
   }
 }
 
-function ProbeCard({ settings: { endpoint, safeTool } }: { settings: EvidenceSettings }): ReactNode {
+function ProbeSettingsCard({ settings: { endpoint, safeTool } }: { settings: EvidenceSettings }): ReactNode {
   const { params, gateway } = useView();
-  const update = useWrite(updateEvidenceSettings);
-  const write = useMutation({
-    mutationFn: async (entries: Entries) =>
-      update.mutateAsync({ params, body: { endpoint: entries.text("endpoint") || null, safeTool: toolIn(entries) } }),
-  });
+  const write = useWrite(updateEvidenceSettings);
+  const save = (entries: Entries): void =>
+    write.mutate({ params, body: { endpoint: entries.text("endpoint") || null, safeTool: toolIn(entries) } });
   const mayAdminister = useMay("administer");
   return (
     <Card
@@ -49,7 +46,7 @@ function ProbeCard({ settings: { endpoint, safeTool } }: { settings: EvidenceSet
         submit={write.isSuccess ? "Saved" : "Save"}
         look="plain"
         disabled={!mayAdminister}
-        onSubmit={write.mutate}
+        onSubmit={save}
       >
         <fieldset disabled={!mayAdminister} onChange={write.reset} className="grid gap-3 lg:grid-cols-3">
           <Field label="MCP address">
@@ -175,7 +172,7 @@ export function EvidenceSettingsScreen(): ReactNode {
       <Loaded query={useRead(getEvidenceSettings, { params: useView().params })} height={480}>
         {(settings) => (
           <>
-            <ProbeCard settings={settings} />
+            <ProbeSettingsCard settings={settings} />
             <CatalogueCard settings={settings} />
           </>
         )}

@@ -2,10 +2,9 @@ import { type ReactNode, useState } from "react";
 import { useWrite } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { type Entries, Field, FileInput, Form, filesIn, Input, Segmented } from "@/components/ui/form";
-import { Failure } from "@/components/ui/states";
 import { isResultsFile } from "@/lib/evidence/importers/files";
 import { importResults } from "@/lib/evidence/schemas";
-import { RecordedRuns } from "./cell-link";
+import { RecordedRuns } from "./recorded-runs";
 import { SubjectFields, subjectIn } from "./subject-fields";
 
 const KINDS = {
@@ -29,14 +28,12 @@ const KINDS = {
 export function ImportForm({ close }: { close(): void }): ReactNode {
   const { params } = useView();
   const [kind, setKind] = useState<keyof typeof KINDS>("conformance");
-  const [error, setError] = useState<Error | null>(null);
   const write = useWrite(importResults);
   if (write.data) return <RecordedRuns runs={write.data.runs} onLeave={close} />;
 
   async function send(entries: Entries): Promise<void> {
     const chosen = filesIn(entries, "files").filter(({ name }) => kind !== "conformance" || isResultsFile(name));
-    setError(chosen.length === 0 ? new Error("That folder holds no checks.json.") : null);
-    if (chosen.length === 0) return;
+    if (chosen.length === 0) throw new Error("That folder holds no checks.json.");
     const files = await Promise.all(
       chosen.map(async (file) => ({ path: file.webkitRelativePath || file.name, text: await file.text() })),
     );
@@ -61,7 +58,6 @@ export function ImportForm({ close }: { close(): void }): ReactNode {
       <Field label="Link">
         <Input name="link" type="url" placeholder="Optional, such as the CI run" />
       </Field>
-      <Failure error={error} />
     </Form>
   );
 }

@@ -8,7 +8,7 @@ import { Mono } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";
 import { getProbeTarget, type ProbeCredentials, probeGateway } from "@/lib/evidence/probe/schemas";
 import { BAD_TOKENS } from "@/lib/evidence/vocabulary";
-import { RecordedRuns } from "./cell-link";
+import { RecordedRuns } from "./recorded-runs";
 
 type Choice = "server" | "bearer" | "oauth" | "none";
 

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useWrite } from "@/components/api/hooks";
@@ -87,28 +86,26 @@ export function RecordForm({
 }): ReactNode {
   const { params } = useView();
   const [lines, setLines] = useState(() => firstLines(cell, correcting));
-  const record = useWrite(recordRun);
-  const write = useMutation({
-    async mutationFn(entries: Entries) {
-      const { text, data } = entries;
-      const outcomes = data.getAll("outcome") as Outcome[];
-      const body = {
-        ...subjectIn(entries),
-        results: outcomes.map((outcome, i) => ({ scenario: String(data.getAll("scenario")[i]), outcome })),
-        note: text("note") || undefined,
-        links: text("links").split(/\s+/).filter(Boolean),
-        attachments: await Promise.all(filesIn(entries, "attachments").map(attachmentOf)),
-        supersedes: correcting?.id,
-        // A correction is no new test, so it must not make an old one fresh.
-        testedAt: correcting?.testedAt,
-      };
-      await record.mutateAsync({ params, body });
-    },
-    onSuccess: close,
-  });
+  const write = useWrite(recordRun);
+
+  async function record(entries: Entries): Promise<void> {
+    const { text, data } = entries;
+    const outcomes = data.getAll("outcome") as Outcome[];
+    const body = {
+      ...subjectIn(entries),
+      results: outcomes.map((outcome, i) => ({ scenario: String(data.getAll("scenario")[i]), outcome })),
+      note: text("note") || undefined,
+      links: text("links").split(/\s+/).filter(Boolean),
+      attachments: await Promise.all(filesIn(entries, "attachments").map(attachmentOf)),
+      supersedes: correcting?.id,
+      // A correction is no new test, so it must not make an old one fresh.
+      testedAt: correcting?.testedAt,
+    };
+    write.mutate({ params, body }, { onSuccess: close });
+  }
 
   return (
-    <Form write={write} submit="Record" disabled={lines.length === 0} onSubmit={write.mutate}>
+    <Form write={write} submit="Record" disabled={lines.length === 0} onSubmit={record}>
       <SubjectFields cell={cell} path={correcting?.path} />
       <fieldset className="flex min-w-0 flex-col gap-2">
         <legend className="mb-1 font-medium">Results</legend>

@@ -8,7 +8,7 @@ import { Version } from "@/components/traffic/versions";
 import { Card, Fact, Facts } from "@/components/ui/card";
 import { useClock } from "@/components/ui/clock";
 import { DialogButton } from "@/components/ui/dialog";
-import { Check, type Entries, Field, Form, Input, Select } from "@/components/ui/form";
+import { Check, type Entries, Field, Form, Input, Options, Select } from "@/components/ui/form";
 import { Page } from "@/components/ui/page";
 import { Notice } from "@/components/ui/states";
 import { Mono } from "@/components/ui/text";
@@ -75,11 +75,7 @@ function RulesForm(): ReactNode {
           hint="For Terraform and CloudFormation, a change ends in a snippet, and is confirmed when the new list is seen."
         >
           <Select name="managedBy" defaultValue={gateway.managedBy}>
-            {MANAGERS.map((manager) => (
-              <option key={manager} value={manager}>
-                {MANAGER_TITLES[manager]}
-              </option>
-            ))}
+            <Options titles={MANAGER_TITLES} />
           </Select>
         </Field>
         <div className="flex gap-3">

@@ -3,7 +3,7 @@ import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { setLocalTime, useClock } from "@/components/ui/clock";
-import { Field, Form, Input, Segmented } from "@/components/ui/form";
+import { type Entries, Field, Form, Input, Segmented } from "@/components/ui/form";
 import { Ago } from "@/components/ui/text";
 import { ceilTo, floorTo, HOUR, iso, type Range } from "@/lib/base/time";
 import { useView } from "./gateway-context";
@@ -12,18 +12,20 @@ import { PRESETS, type Preset } from "./range";
 export function RangePicker(): ReactNode {
   const { gateway, range, choice, setRange } = useView();
   const [isOpen, setOpen] = useState(false);
-  const [error, setError] = useState<Error | null>(null);
   const clock = useClock();
   const zone = clock.zoneAt(range.to);
   const shortTime = (time: number): string => clock.minute(time).replace(" 00:00", "");
   const length = range.to - range.from;
 
   function choose(chosen: Range | Preset | null): void {
-    const isBackwards = typeof chosen === "object" && chosen !== null && !(chosen.from < chosen.to);
-    setError(isBackwards ? new Error("The start must come before the end.") : null);
-    if (isBackwards) return;
     setRange(chosen);
     setOpen(false);
+  }
+
+  function chooseEntered({ text }: Entries): void {
+    const [from, to] = [clock.parse(text("from")), clock.parse(text("to"))];
+    if (from >= to) throw new Error("The start must come before the end.");
+    choose({ from, to });
   }
 
   return (
@@ -65,12 +67,7 @@ export function RangePicker(): ReactNode {
                 />
               </div>
             </div>
-            <Form
-              key={zone}
-              write={{ isPending: false, error }}
-              submit="Apply"
-              onSubmit={({ text }) => choose({ from: clock.parse(text("from")), to: clock.parse(text("to")) })}
-            >
+            <Form key={zone} submit="Apply" onSubmit={chooseEntered}>
               <Field label={`From (${zone})`}>
                 <Input
                   name="from"

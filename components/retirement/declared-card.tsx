@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
+import { ConfirmButton } from "@/components/api/confirm-button";
 import { useRead, useWrite } from "@/components/api/hooks";
 import { ClientLink } from "@/components/clients/client-link";
 import { useView } from "@/components/gateways/gateway-context";
 import { useMay } from "@/components/shell/viewer";
-import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
 import { Check, type Entries, Field, FileInput, Form, Input } from "@/components/ui/form";
-import { Empty, Failure, Loaded } from "@/components/ui/states";
+import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import type { Reply } from "@/lib/base/contract";
 import { declareClients, listDeclarations, removeDeclaration } from "@/lib/clients/schemas";
@@ -55,7 +55,6 @@ function DeclareForm({ fromFile, close }: { fromFile: boolean; close(): void }):
 
 export function DeclaredCard(): ReactNode {
   const declarations = useRead(listDeclarations, {});
-  const remove = useWrite(removeDeclaration);
   const mayManage = useMay("manage");
   const columns: Column<Declaration>[] = [
     { title: "Client", cell: ({ clientId, name, caller }) => <ClientLink client={{ id: clientId, name, caller }} /> },
@@ -66,11 +65,16 @@ export function DeclaredCard(): ReactNode {
     {
       title: "Actions",
       numeric: true,
-      cell: ({ id }) =>
+      cell: ({ id, name }) =>
         mayManage && (
-          <Button look="ghost" onClick={() => remove.mutate({ params: { declarationId: id } })}>
-            Remove
-          </Button>
+          <ConfirmButton
+            label="Remove"
+            question={`Stop expecting ${name}?`}
+            consequence="A verdict no longer waits to see it."
+            submit="Remove it"
+            call={removeDeclaration}
+            input={{ params: { declarationId: id } }}
+          />
         ),
     },
   ];
@@ -88,7 +92,6 @@ export function DeclaredCard(): ReactNode {
     ));
   return (
     <Card title="Declared clients" hint="Those that call rarely, or have not called yet" actions={actions} flush>
-      <Failure error={remove.error} />
       <Loaded query={declarations}>
         {(data) => (
           <Table

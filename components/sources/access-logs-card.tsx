@@ -1,36 +1,13 @@
 import type { ReactNode } from "react";
-import { useRead, useWrite } from "@/components/api/hooks";
+import { ConfirmButton } from "@/components/api/confirm-button";
+import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { useMay } from "@/components/shell/viewer";
 import { Card } from "@/components/ui/card";
-import { DialogButton } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
 import { Mono } from "@/components/ui/text";
 import { type FieldMapping, MAPPED_FIELD_NAMES, MAPPED_FIELDS } from "@/lib/ingest/formats/access/mapping";
 import { configureSources, getSourceSettings } from "@/lib/ingest/schemas";
 import { MappingButton } from "./mapping-editor";
-
-function Remove(): ReactNode {
-  const { params } = useView();
-  const write = useWrite(configureSources);
-  return (
-    <DialogButton
-      label="Remove"
-      look="ghost"
-      title="Remove the field mapping?"
-      description="What has been read stays. Further lines of this log are rejected."
-    >
-      {() => (
-        <Form
-          write={write}
-          submit="Remove"
-          look="danger"
-          onSubmit={() => write.mutate({ params, body: { mapping: null } })}
-        />
-      )}
-    </DialogButton>
-  );
-}
 
 function Saved({ mapping }: { mapping: FieldMapping }): ReactNode {
   return (
@@ -48,10 +25,20 @@ function Saved({ mapping }: { mapping: FieldMapping }): ReactNode {
 }
 
 export function AccessLogsCard(): ReactNode {
-  const { data, error } = useRead(getSourceSettings, { params: useView().params });
+  const { params } = useView();
+  const { data } = useRead(getSourceSettings, { params });
   const actions = useMay("manage") && data && (
     <>
-      {data.mapping && <Remove />}
+      {data.mapping && (
+        <ConfirmButton
+          label="Remove"
+          question="Remove the field mapping?"
+          consequence="What has been read stays. Further lines of this log are rejected."
+          submit="Remove"
+          call={configureSources}
+          input={{ params, body: { mapping: null } }}
+        />
+      )}
       <MappingButton saved={data.mapping} />
     </>
   );
@@ -62,7 +49,7 @@ export function AccessLogsCard(): ReactNode {
     </>
   );
   return (
-    <Card title="Access logs of other gateways" hint={error?.message ?? hint} actions={actions} flush>
+    <Card title="Access logs of other gateways" hint={hint} actions={actions} flush>
       {data?.mapping && <Saved mapping={data.mapping} />}
     </Card>
   );

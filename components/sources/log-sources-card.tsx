@@ -1,12 +1,11 @@
 import type { ReactNode } from "react";
-import { useRead, useWrite } from "@/components/api/hooks";
+import { ConfirmButton } from "@/components/api/confirm-button";
+import { useRead } from "@/components/api/hooks";
 import { ConnectAws } from "@/components/gateways/connect-aws";
 import { useView } from "@/components/gateways/gateway-context";
 import { useMay } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
-import { DialogButton } from "@/components/ui/dialog";
-import { Form } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Mono } from "@/components/ui/text";
@@ -16,19 +15,17 @@ import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import { StartPolling } from "./start-polling";
 
 function Stop({ source }: { source: LogSourceStatus }): ReactNode {
-  const write = useWrite(removeLogSource);
-  if (!useMay("administer")) return null;
   return (
-    <DialogButton label="Stop" look="ghost" title="Stop polling this source?" description="What has been read stays.">
-      {() => (
-        <Form
-          write={write}
-          submit="Stop polling"
-          look="danger"
-          onSubmit={() => write.mutate({ params: { sourceId: source.id } })}
-        />
-      )}
-    </DialogButton>
+    useMay("administer") && (
+      <ConfirmButton
+        label="Stop"
+        question="Stop polling this source?"
+        consequence="What has been read stays."
+        submit="Stop polling"
+        call={removeLogSource}
+        input={{ params: { sourceId: source.id } }}
+      />
+    )
   );
 }
 
@@ -75,9 +72,7 @@ export function LogSourcesCard(): ReactNode {
         hint="Connect the gateway to AWS, and Erawatch finds its logs and reads them from CloudWatch or S3"
         actions={actions}
         flush
-      >
-        {null}
-      </Card>
+      />
     );
   return (
     <Card title="Polled from AWS" hint="CloudWatch log groups and S3 prefixes" actions={actions} flush>

@@ -1,14 +1,14 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useDeferredValue, useId, useState } from "react";
-import { api, useWrite } from "@/components/api/hooks";
+import { useRead, useWrite } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Overlay } from "@/components/ui/dialog";
+import { DialogButton } from "@/components/ui/dialog";
 import { Field, Form, Input, Select, TextArea } from "@/components/ui/form";
 import { Failure, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Mono, Muted } from "@/components/ui/text";
+import { unique } from "@/lib/base/collections";
 import type { Reply } from "@/lib/base/contract";
 import {
   type FieldMapping,
@@ -43,14 +43,8 @@ const COLUMNS: Column<Tried>[] = [
 
 function keysIn(lines: string): string[] {
   try {
-    return pathsIn(
-      JSON.parse(
-        lines
-          .trim()
-          .split(/\n(?=\{)/, 1)
-          .join(),
-      ),
-    );
+    const [first = ""] = lines.trim().split(/\n(?=\{)/, 1);
+    return unique(pathsIn(JSON.parse(first)));
   } catch {
     return [];
   }
@@ -68,12 +62,7 @@ function warningsOf({ version, verb, method, requestBody, code, responseBody }: 
 
 function Trial({ mapping, lines }: { mapping: FieldMapping; lines: string }): ReactNode {
   const { params } = useView();
-  const { data, error } = useQuery({
-    queryKey: [tryMapping.path, params, mapping, lines],
-    queryFn: ({ signal }) => api(tryMapping, { params, body: { mapping, lines } }, signal),
-    placeholderData: keepPreviousData,
-    retry: false,
-  });
+  const { data, error } = useRead(tryMapping, { params, body: { mapping, lines } }, { refetchInterval: false });
   if (error || !data) return <Failure error={error} />;
   const { skipped, problems } = data.receipt;
   return (
@@ -160,7 +149,7 @@ function MappingForm({ saved, close }: { saved: FieldMapping | null; close(): vo
         </Button>
       )}
       <datalist id={suggestions}>
-        {[...new Set(keysIn(sample))].map((key) => (
+        {keysIn(sample).map((key) => (
           <option key={key} value={key} />
         ))}
       </datalist>
@@ -170,21 +159,14 @@ function MappingForm({ saved, close }: { saved: FieldMapping | null; close(): vo
 }
 
 export function MappingButton({ saved }: { saved: FieldMapping | null }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  const close = (): void => setOpen(false);
   return (
-    <>
-      <Button onClick={() => setOpen(true)}>{saved ? "Edit mapping" : "Map fields"}</Button>
-      {isOpen && (
-        <Overlay
-          place="side"
-          title="Field mapping"
-          description="Where each fact stands in a line: a key, keys joined by dots, or a|b for the first that has a value."
-          onClose={close}
-        >
-          <MappingForm saved={saved} close={close} />
-        </Overlay>
-      )}
-    </>
+    <DialogButton
+      label={saved ? "Edit mapping" : "Map fields"}
+      place="side"
+      title="Field mapping"
+      description="Where each fact stands in a line: a key, keys joined by dots, or a|b for the first that has a value."
+    >
+      {(close) => <MappingForm saved={saved} close={close} />}
+    </DialogButton>
   );
 }

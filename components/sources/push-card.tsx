@@ -113,7 +113,7 @@ const COLUMNS: Column<PushSource>[] = [
 ];
 
 export function PushCard(): ReactNode {
-  const { data, error } = useRead(listPushSources, { params: useView().params }, { refetchInterval: 5 * SECOND });
+  const { data } = useRead(listPushSources, { params: useView().params }, { refetchInterval: 5 * SECOND });
   const actions = (
     <>
       <DialogButton
@@ -138,7 +138,7 @@ export function PushCard(): ReactNode {
       ? "Nothing has been pushed for this gateway yet"
       : "Firehose streams and OpenTelemetry services";
   return (
-    <Card title="Pushed" hint={error?.message ?? hint} actions={actions} flush>
+    <Card title="Pushed" hint={hint} actions={actions} flush>
       {rows.length > 0 && (
         <Table
           label="Pushed sources"

@@ -9,7 +9,7 @@ import { Page } from "@/components/ui/page";
 import { Loaded } from "@/components/ui/states";
 import { getSources } from "@/lib/traffic/schemas";
 import { AccessLogsCard } from "./access-logs-card";
-import { DeliveriesCard } from "./deliveries-card";
+import { FoundLogsCard } from "./found-logs-card";
 import { LogSourcesCard } from "./log-sources-card";
 import { PushCard } from "./push-card";
 import { SignalsCard } from "./signals-card";
@@ -30,7 +30,7 @@ export function SourcesScreen(): ReactNode {
       </Loaded>
       <Uploader gateway={params.gatewayId} />
       <LogSourcesCard />
-      {gateway.driver === "agentcore" && <DeliveriesCard />}
+      {gateway.driver === "agentcore" && <FoundLogsCard />}
       <PushCard />
       <AccessLogsCard />
       <UploadsCard />

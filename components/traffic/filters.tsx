@@ -1,9 +1,7 @@
-import { X } from "lucide-react";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
-import { Button } from "@/components/ui/button";
-import { Muted } from "@/components/ui/text";
+import { Chip } from "@/components/ui/chip";
 import { clientTitle, getClient } from "@/lib/clients/schemas";
 import type { BreakdownRow } from "@/lib/traffic/schemas";
 
@@ -21,24 +19,6 @@ const PARSERS = {
 export function useFilters(): [Filters, (changes: { [Name in keyof Filters]?: Filters[Name] | null }) => unknown] {
   const [given, set] = useQueryStates(PARSERS, { history: "push" });
   return [Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)), set];
-}
-
-export function Chip({
-  name,
-  onRemove,
-  children,
-}: {
-  name: string;
-  onRemove(): unknown;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <Button onClick={onRemove} title={`Remove the ${name} filter`}>
-      <Muted>{name}</Muted>
-      <span className="max-w-56 truncate">{children || "(none)"}</span>
-      <X />
-    </Button>
-  );
 }
 
 function ClientTitle({ clientId }: { clientId: number }): ReactNode {

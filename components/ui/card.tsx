@@ -8,7 +8,7 @@ interface CardProps {
   /** For tables and lists, which run from edge to edge. */
   flush?: boolean;
   className?: string;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 export function Card({ title, hint, actions, flush, className, children }: CardProps): ReactNode {

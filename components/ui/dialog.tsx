@@ -6,15 +6,16 @@ import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button, buttonClass, type Look } from "./button";
 
-interface Heading {
-  title: string;
-  description: ReactNode;
-}
-
 const PLACES = {
   centre: "top-[8vh] left-1/2 max-h-[84vh] w-[min(34rem,calc(100vw-2rem))] -translate-x-1/2 rounded-lg border",
   side: "inset-y-0 right-0 w-[min(36rem,100vw)] border-l",
 };
+
+interface OverlayProps {
+  title: string;
+  description: ReactNode;
+  place?: keyof typeof PLACES;
+}
 
 export function Overlay({
   title,
@@ -22,7 +23,7 @@ export function Overlay({
   place = "centre",
   onClose,
   children,
-}: Heading & { place?: keyof typeof PLACES; onClose(): unknown; children: ReactNode }): ReactNode {
+}: OverlayProps & { onClose(): unknown; children: ReactNode }): ReactNode {
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -49,8 +50,8 @@ export function DialogButton({
   label,
   look,
   children,
-  ...heading
-}: Heading & { label: ReactNode; look?: Look; children: (close: () => void) => ReactNode }): ReactNode {
+  ...overlay
+}: OverlayProps & { label: ReactNode; look?: Look; children: (close: () => void) => ReactNode }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const close = (): void => setOpen(false);
   return (
@@ -59,7 +60,7 @@ export function DialogButton({
         {label}
       </Button>
       {isOpen && (
-        <Overlay {...heading} onClose={close}>
+        <Overlay {...overlay} onClose={close}>
           {children(close)}
         </Overlay>
       )}

@@ -1,3 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { Button, type Look } from "./button";
@@ -16,6 +17,14 @@ export const FileInput = (props: ComponentProps<"input">): ReactNode => (
 export const Select = ({ className, ...props }: ComponentProps<"select">): ReactNode => (
   <select className={clsx(CONTROL, "h-8 px-1.5", className)} {...props} />
 );
+
+/** Options from values and their titles. */
+export const Options = ({ titles }: { titles: Record<string, string> }): ReactNode =>
+  Object.entries(titles).map(([value, title]) => (
+    <option key={value} value={value}>
+      {title}
+    </option>
+  ));
 
 export const TextArea = ({ className, ...props }: ComponentProps<"textarea">): ReactNode => (
   <textarea rows={3} className={clsx(CONTROL, "py-1.5", className)} {...props} />
@@ -54,9 +63,16 @@ export interface Entries {
 export const filesIn = ({ data }: Entries, name: string): File[] =>
   (data.getAll(name) as File[]).filter((file) => file.name);
 
+export interface WriteState {
+  isPending: boolean;
+  error: Error | null;
+}
+
 interface FormProps {
-  onSubmit(entries: Entries): void;
-  write: { isPending: boolean; error: Error | null };
+  /** The form waits for it, and shows what it throws. */
+  onSubmit(entries: Entries): unknown;
+  /** Of a write that `onSubmit` starts and does not wait for. */
+  write?: WriteState;
   submit: string;
   look?: Look;
   disabled?: boolean;
@@ -64,6 +80,8 @@ interface FormProps {
 }
 
 export function Form({ onSubmit, write, submit, look = "primary", disabled, children }: FormProps): ReactNode {
+  const submission = useMutation({ mutationFn: async (entries: Entries) => onSubmit(entries) });
+  const isPending = submission.isPending || write?.isPending;
   return (
     // POST, so that a form sent before its script has loaded puts no password in the URL.
     <form
@@ -74,13 +92,13 @@ export function Form({ onSubmit, write, submit, look = "primary", disabled, chil
         // React would also hand it to the form behind a dialog.
         event.stopPropagation();
         const data = new FormData(event.currentTarget);
-        onSubmit({ data, text: (name) => String(data.get(name) ?? "").trim(), has: (name) => data.has(name) });
+        submission.mutate({ data, text: (name) => String(data.get(name) ?? "").trim(), has: (name) => data.has(name) });
       }}
     >
       {children}
-      <Failure error={write.error} />
-      <Button type="submit" look={look} disabled={disabled || write.isPending} className="mt-1 self-end">
-        {write.isPending ? "Working…" : submit}
+      <Failure error={submission.error ?? write?.error} />
+      <Button type="submit" look={look} disabled={disabled || isPending} className="mt-1 self-end">
+        {isPending ? "Working…" : submit}
       </Button>
     </form>
   );

@@ -56,7 +56,7 @@ const COLUMNS: Column<Delivery>[] = [
   { title: "Next step", numeric: true, cell: (delivery) => <NextStep {...delivery} /> },
 ];
 
-export function DeliveriesCard(): ReactNode {
+export function FoundLogsCard(): ReactNode {
   const { params } = useView();
   const enabled = useMay("administer");
   const found = useRead(listDeliveries, { params }, { enabled });
