@@ -29,7 +29,7 @@ export function ProposeScreen(): ReactNode {
       {served ? (
         <ProposalForm
           initialList={unique([...served, ...search.getAll("add").filter(isDated)]).filter(
-            (version) => version !== search.get("remove"),
+            (version) => !search.getAll("remove").includes(version),
           )}
           write={write}
           onSubmit={(body) =>

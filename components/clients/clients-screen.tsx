@@ -4,21 +4,22 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useView, type View } from "@/components/gateways/gateway-context";
 import { faultColumn } from "@/components/traffic/faults";
-import { FindingBadges, severityOf } from "@/components/traffic/findings";
+import type { Filters } from "@/components/traffic/filters";
+import { FindingBadges, findingsAreVisible, severityOf } from "@/components/traffic/findings";
 import { SummaryPage } from "@/components/traffic/summary-page";
 import { UsageMix } from "@/components/traffic/versions";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Chip } from "@/components/ui/chip";
 import { Input, Segmented } from "@/components/ui/form";
-import { Link } from "@/components/ui/link";
+import { FigureLink } from "@/components/ui/link";
 import { Empty, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
 import { sum } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
 import { isModern } from "@/lib/protocol/versions";
-import { modernCalls, showsFindings } from "@/lib/traffic/headline";
+import { modernCalls } from "@/lib/traffic/headline";
 import type { ClientRow, Summary } from "@/lib/traffic/schemas";
 import { CLIENT_GROUPS } from "@/lib/traffic/vocabulary";
 import { ClientLink } from "./client-link";
@@ -26,7 +27,7 @@ import { GROUPS, GroupBadge } from "./groups";
 
 const TABS = ["all", ...CLIENT_GROUPS] as const;
 
-const columnsFor = (href: View["href"], hasFindings: boolean): Column<ClientRow>[] => [
+const columnsFor = (href: View["href"], filters: Filters, hasFindings: boolean): Column<ClientRow>[] => [
   {
     title: "Client",
     sortBy: ({ name }) => name,
@@ -52,23 +53,22 @@ const columnsFor = (href: View["href"], hasFindings: boolean): Column<ClientRow>
     numeric: true,
     sortBy: ({ requests }) => requests,
     cell: ({ id, requests }) => (
-      <Link href={href("/requests", { client: id })} className="quiet-link">
-        {formatCount(requests)}
-      </Link>
+      <FigureLink href={href("/requests", { ...filters, client: id })}>{formatCount(requests)}</FigureLink>
     ),
   },
   ...(["-32020", "-32022"] as const).map((fault) =>
-    faultColumn<ClientRow>(fault, ({ id }) => href("/requests", { client: id, fault })),
+    faultColumn<ClientRow>(fault, ({ id }) => href("/requests", { ...filters, client: id, fault })),
   ),
   {
     title: "Findings",
     sortBy: (client) => -severityOf(client),
-    cell: ({ id, findings }) =>
-      !hasFindings && Object.keys(findings).length === 0 ? (
-        <span className="text-muted text-xs">not visible</span>
-      ) : (
-        <FindingBadges findings={findings} hrefOf={(finding) => href(`/clients/${id}`, { finding })} />
-      ),
+    cell: ({ id, findings }) => (
+      <FindingBadges
+        findings={findings}
+        areVisible={hasFindings}
+        hrefOf={(finding) => href(`/clients/${id}`, { finding })}
+      />
+    ),
   },
   {
     title: "Owner",
@@ -90,7 +90,9 @@ const mentions = ({ name, caller, owner, labels }: ClientRow, search: string): b
 const uses = ({ workingCalls, handshakes }: ClientRow, version: string): boolean =>
   Object.hasOwn(workingCalls, version) || (!isModern(version) && Object.hasOwn(handshakes, version));
 
-function ClientsTable({ summary: { clients, clientCounts, coverage } }: { summary: Summary }): ReactNode {
+function ClientsTable({ summary, filters }: { summary: Summary; filters: Filters }): ReactNode {
+  const { clientCounts, coverage } = summary;
+  const clients = [...summary.clients, ...summary.moreClients];
   const { href } = useView();
   const [{ group, search, version }, set] = useQueryStates({
     group: parseAsStringLiteral(TABS).withDefault("all"),
@@ -133,7 +135,7 @@ function ClientsTable({ summary: { clients, clientCounts, coverage } }: { summar
         </div>
         <Table
           label="Clients"
-          columns={columnsFor(href, showsFindings(coverage))}
+          columns={columnsFor(href, filters, findingsAreVisible(summary))}
           rows={rows}
           keyOf={({ id }) => id}
           empty={<Empty title="No client matches" action={<Button onClick={() => set(null)}>Show all</Button>} />}
@@ -141,8 +143,8 @@ function ClientsTable({ summary: { clients, clientCounts, coverage } }: { summar
       </Card>
       {clientCounts.all > clients.length && (
         <Notice>
-          These are the busiest {formatCount(clients.length)} of {formatCount(clientCounts.all)} clients. Choose a
-          shorter range, or a label on the overview, to see others.
+          These are {formatCount(clients.length)} of {formatCount(clientCounts.all)} clients: the busiest, and those
+          that need attention. Search (Ctrl K) finds any other by its name.
         </Notice>
       )}
     </>
@@ -150,5 +152,9 @@ function ClientsTable({ summary: { clients, clientCounts, coverage } }: { summar
 }
 
 export function ClientsScreen(): ReactNode {
-  return <SummaryPage title="Clients">{(summary) => <ClientsTable summary={summary} />}</SummaryPage>;
+  return (
+    <SummaryPage title="Clients">
+      {(summary, filters) => <ClientsTable summary={summary} filters={filters} />}
+    </SummaryPage>
+  );
 }

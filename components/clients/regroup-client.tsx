@@ -1,10 +1,11 @@
-import { type ReactNode, useState } from "react";
-import { useRead, useWrite } from "@/components/api/hooks";
+import type { ReactNode } from "react";
+import { useWrite } from "@/components/api/hooks";
 import { DialogButton } from "@/components/ui/dialog";
-import { Field, Form, Input, Select } from "@/components/ui/form";
+import { type Entries, Field, Form, Select } from "@/components/ui/form";
 import { Notice } from "@/components/ui/states";
 import type { Input as InputOf } from "@/lib/base/contract";
-import { type ClientWithIdentities, clientTitle, mergeClient, searchClients, splitClient } from "@/lib/clients/schemas";
+import { type ClientWithIdentities, clientTitle, mergeClient, splitClient } from "@/lib/clients/schemas";
+import { ClientChoice } from "./client-choice";
 
 interface RegroupProps {
   client: ClientWithIdentities;
@@ -13,34 +14,13 @@ interface RegroupProps {
 
 function MergeForm({ client, close }: RegroupProps): ReactNode {
   const write = useWrite(mergeClient);
-  const [search, setSearch] = useState("");
-  const others = useRead(searchClients, { query: { search: search.trim() || undefined } }).data?.clients.filter(
-    ({ id }) => id !== client.id,
-  );
+  function merge({ text }: Entries): void {
+    if (!text("into")) throw new Error("Choose the client to merge it into.");
+    write.mutate({ params: { clientId: client.id }, body: { into: Number(text("into")) } }, { onSuccess: close });
+  }
   return (
-    <Form
-      write={write}
-      submit="Merge"
-      onSubmit={({ text }) =>
-        write.mutate({ params: { clientId: client.id }, body: { into: Number(text("into")) } }, { onSuccess: close })
-      }
-    >
-      <Input
-        type="search"
-        aria-label="Search clients"
-        placeholder="Search by name or caller"
-        value={search}
-        onChange={({ target }) => setSearch(target.value)}
-      />
-      <Field label="Merge into">
-        <Select name="into" required size={7} className="h-auto! py-1">
-          {others?.map((other) => (
-            <option key={other.id} value={other.id} className="rounded px-1 py-0.5">
-              {clientTitle(other)}
-            </option>
-          ))}
-        </Select>
-      </Field>
+    <Form write={write} submit="Merge" onSubmit={merge}>
+      <ClientChoice label="Merge into" name="into" except={client.id} />
     </Form>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { UsageMix } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
-import { Link } from "@/components/ui/link";
+import { FigureLink } from "@/components/ui/link";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
 import { formatCount } from "@/lib/base/format";
@@ -33,14 +33,7 @@ export function SharesCard({ title, heading, shares, total = 0, hrefOf }: Shares
       title: "Requests",
       numeric: true,
       sortBy: ({ requests }) => requests,
-      cell: ({ name, requests }) =>
-        hrefOf ? (
-          <Link href={hrefOf(name)} className="quiet-link">
-            {formatCount(requests)}
-          </Link>
-        ) : (
-          formatCount(requests)
-        ),
+      cell: ({ name, requests }) => <FigureLink href={hrefOf?.(name)}>{formatCount(requests)}</FigureLink>,
     },
     {
       title: "Last seen",

@@ -3,32 +3,23 @@ import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import type { Filters } from "@/components/traffic/filters";
 import { Card } from "@/components/ui/card";
-import { Link } from "@/components/ui/link";
+import { FigureLink } from "@/components/ui/link";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Mono, Muted } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";
 import { formatCount } from "@/lib/base/format";
 import { getAuthFailures } from "@/lib/traffic/schemas";
+import { causeInWords } from "./auth-causes";
 
 type Row = Reply<typeof getAuthFailures>["rows"][number];
 
-const CAUSES: Record<string, string> = {
-  missingToken: "No token",
-  invalidToken: "Invalid token",
-  expiredToken: "Expired token",
-  insufficientScope: "Too little scope",
-  policyDenied: "Denied by policy",
-  wafBlocked: "Blocked by WAF",
-  unauthenticated: "401, no reason logged",
-  forbidden: "403, no reason logged",
-};
-
-export function AuthFailuresCard({ filters: { client, label } }: { filters: Filters }): ReactNode {
+export function AuthFailuresCard({ filters: { client, label, ...others } }: { filters: Filters }): ReactNode {
   const { params, query, href } = useView();
   const failures = useRead(getAuthFailures, { params, query: { ...query, client, label } });
+  const [unheeded] = Object.keys(others);
   const columns: Column<Row>[] = [
-    { title: "Cause", className: "font-medium", cell: ({ cause }) => CAUSES[cause] ?? cause },
+    { title: "Cause", className: "font-medium", cell: ({ cause }) => causeInWords(cause) },
     {
       title: "Issuer",
       className: "max-w-96 truncate",
@@ -38,10 +29,10 @@ export function AuthFailuresCard({ filters: { client, label } }: { filters: Filt
       title: "Requests",
       numeric: true,
       sortBy: ({ count }) => count,
-      cell: ({ count }) => (
-        <Link href={href("/requests", { client, label, fault: "unauthorised" })} className="quiet-link">
+      cell: ({ count, cause, issuer }) => (
+        <FigureLink href={href("/requests", { client, label, fault: "unauthorised", cause, issuer: issuer ?? "" })}>
           {formatCount(count)}
-        </Link>
+        </FigureLink>
       ),
     },
     { title: "Clients", numeric: true, cell: ({ clients }) => formatCount(clients) },
@@ -50,7 +41,7 @@ export function AuthFailuresCard({ filters: { client, label } }: { filters: Filt
   return (
     <Card
       title="Authorisation failures"
-      hint="By cause and issuer. AWS logs no issuer for a token that it refuses"
+      hint={`By cause and issuer${unheeded ? `, whatever the ${unheeded}` : ""}. AWS logs no issuer for a token that it refuses`}
       flush
     >
       <Loaded query={failures}>

@@ -57,8 +57,8 @@ export function ErrorsScreen(): ReactNode {
             ))}
           </div>
           <div className="grid gap-4 xl:grid-cols-2">
-            <FaultRatesCard filters={filters} coverage={summary.coverage} />
-            <FindingsCard filters={filters} coverage={summary.coverage} />
+            <FaultRatesCard filters={filters} summary={summary} />
+            <FindingsCard filters={filters} summary={summary} />
           </div>
           <BreakdownCard summary={summary} focus="faults" />
           <AuthFailuresCard filters={filters} />

@@ -5,18 +5,21 @@ import { Version } from "@/components/traffic/versions";
 import { Link } from "@/components/ui/link";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Muted } from "@/components/ui/text";
+import { itemAt } from "@/lib/base/collections";
 import { formatCount, plural } from "@/lib/base/format";
 import type { Matrix, MatrixRow } from "@/lib/evidence/schemas";
 import { STATUSES, WORDS } from "@/lib/evidence/vocabulary";
 import { testedSubject } from "@/lib/evidence/words";
 import { StatusBadge } from "./status";
 
+const TRAFFIC_LINK = "quiet-link whitespace-nowrap py-1 text-xs";
+
 function MatrixCell({ row, at, isListed }: { row: MatrixRow; at: number; isListed: boolean }): ReactNode {
   const { href } = useView();
   const { client, build } = row;
-  const { version, status, origin, workingCalls, refused } = row.cells[at] as MatrixRow["cells"][number];
+  const { version, status, origin, workingCalls, refused } = itemAt(row.cells, at);
   const words = !client && !isListed && status === "passed" ? "Refuses it" : WORDS[status];
-  const traffic = [workingCalls > 0 && plural(workingCalls, "call"), refused > 0 && `${formatCount(refused)} refused`];
+  const requests = { client: client?.id, build, version };
   return (
     <span className="flex flex-wrap items-center gap-x-2">
       <Link
@@ -35,12 +38,14 @@ function MatrixCell({ row, at, isListed }: { row: MatrixRow; at: number; isListe
           </StatusBadge>
         )}
       </Link>
-      {traffic.some(Boolean) && (
-        <Link
-          href={href("/requests", { client: client?.id, build, version })}
-          className="quiet-link whitespace-nowrap py-1 text-xs"
-        >
-          {traffic.filter(Boolean).join(", ")}
+      {workingCalls > 0 && (
+        <Link href={href("/requests", { ...requests, role: "working" })} className={TRAFFIC_LINK}>
+          {plural(workingCalls, "call")}
+        </Link>
+      )}
+      {refused > 0 && (
+        <Link href={href("/requests", { ...requests, fault: "blocking" })} className={TRAFFIC_LINK}>
+          {formatCount(refused)} refused
         </Link>
       )}
     </span>

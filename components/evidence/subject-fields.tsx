@@ -26,6 +26,8 @@ export function SubjectFields({ cell, path }: { cell?: CellAddress; path?: Path 
   const buildsId = useId();
   const rows = matrix?.rows ?? [];
   const clients = new Map(rows.flatMap(({ client }) => (client ? [[String(client.id), clientTitle(client)]] : [])));
+  // The matrix may be loading, or too long to hold it, and the field would then name the gateway.
+  if (cell?.client && !clients.has(String(cell.client))) clients.set(String(cell.client), "This client");
   return (
     <div className="grid grid-cols-2 gap-3">
       <Field label="What was tested">

@@ -1,13 +1,13 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { useRead, useWrite } from "@/components/api/hooks";
+import { useWrite } from "@/components/api/hooks";
+import { ClientChoice } from "@/components/clients/client-choice";
 import { useView } from "@/components/gateways/gateway-context";
 import { Version } from "@/components/traffic/versions";
 import type { Look } from "@/components/ui/button";
 import { DialogButton } from "@/components/ui/dialog";
-import { Check, Field, Form, Select } from "@/components/ui/form";
+import { Check, Form } from "@/components/ui/form";
 import { unique } from "@/lib/base/collections";
-import { clientTitle, searchClients } from "@/lib/clients/schemas";
 import { openClientTest } from "@/lib/evidence/client-test/schemas";
 import { AGENTCORE_VERSIONS } from "@/lib/gateways/schemas";
 import { byNewest, FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
@@ -16,7 +16,6 @@ function OpenForm({ list }: { list: string[] }): ReactNode {
   const { params, href } = useView();
   const router = useRouter();
   const write = useWrite(openClientTest);
-  const clients = useRead(searchClients, { query: {} }).data?.clients ?? [];
   return (
     <Form
       write={write}
@@ -44,16 +43,7 @@ function OpenForm({ list }: { list: string[] }): ReactNode {
             </Check>
           ))}
       </fieldset>
-      <Field label="Whose evidence it is">
-        <Select name="client">
-          <option value="">That of the name that the client sends</option>
-          {clients.map((client) => (
-            <option key={client.id} value={client.id}>
-              {clientTitle(client)}
-            </option>
-          ))}
-        </Select>
-      </Field>
+      <ClientChoice label="Whose evidence it is" name="client" none="That of the name that the client sends" />
     </Form>
   );
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { useMay } from "@/components/shell/viewer";
 import { Uploader } from "@/components/sources/uploader";
-import { FindingBadges } from "@/components/traffic/findings";
+import { FindingBadges, findingsAreVisible } from "@/components/traffic/findings";
 import { VersionMix } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
@@ -58,7 +58,12 @@ const COLUMNS: Column<GatewayStatus>[] = [
   },
   {
     title: "Findings",
-    cell: (gateway) => <Lately gateway={gateway} show={(summary) => <FindingBadges findings={summary.findings} />} />,
+    cell: (gateway) => (
+      <Lately
+        gateway={gateway}
+        show={(summary) => <FindingBadges findings={summary.findings} areVisible={findingsAreVisible(summary)} />}
+      />
+    ),
   },
   {
     title: "Latest request",

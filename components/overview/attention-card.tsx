@@ -1,16 +1,13 @@
 import type { ReactNode } from "react";
 import { ClientLink } from "@/components/clients/client-link";
 import { useView } from "@/components/gateways/gateway-context";
-import { FindingBadge } from "@/components/traffic/findings";
+import { FindingBadge, NoFindings } from "@/components/traffic/findings";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
-import { Empty } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago } from "@/components/ui/text";
 import { DAY } from "@/lib/base/time";
-import { showsFindings } from "@/lib/traffic/headline";
 import type { ClientRow, Summary } from "@/lib/traffic/schemas";
-import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
 import type { FindingKind } from "@/lib/traffic/vocabulary";
 
 interface Concern {
@@ -62,22 +59,15 @@ export function AttentionCard({ summary }: { summary: Summary }): ReactNode {
       ),
     },
   ];
-  const empty = showsFindings(summary.coverage) ? (
-    <Empty title="Nobody was blocked or downgraded" />
-  ) : (
-    <Empty title="Downgrades and blocked clients are not visible">
-      {BLIND_SPOTS[summary.coverage.caller === 0 ? "caller" : "bodies"].remedy}
-    </Empty>
-  );
   return (
     <Card title="Needs attention" hint="Worst first" flush>
       <Table
         label="Needs attention"
         columns={columns}
-        rows={concernsIn(summary.clients)}
+        rows={concernsIn([...summary.clients, ...summary.moreClients])}
         keyOf={({ client, kind }) => `${client.id} ${kind}`}
         pageSize={6}
-        empty={empty}
+        empty={<NoFindings summary={summary} title="Nobody was blocked or downgraded" />}
       />
     </Card>
   );

@@ -29,8 +29,8 @@ export function OverviewScreen(): ReactNode {
             <div className="grid gap-4 xl:grid-cols-2">
               <VersionsCard summary={summary} filters={filters} />
               <AttentionCard summary={summary} />
-              <FaultRatesCard filters={filters} coverage={summary.coverage} />
-              <FindingsCard filters={filters} coverage={summary.coverage} />
+              <FaultRatesCard filters={filters} summary={summary} />
+              <FindingsCard filters={filters} summary={summary} />
             </div>
             <BlindSpots coverage={summary.coverage} />
             <BreakdownCard summary={summary} focus="adoption" />

@@ -4,10 +4,10 @@ import { useView } from "@/components/gateways/gateway-context";
 import type { Filters } from "@/components/traffic/filters";
 import { Version } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
-import { Link } from "@/components/ui/link";
+import { FigureLink, Link } from "@/components/ui/link";
 import { Empty } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago, Muted } from "@/components/ui/text";
+import { Ago, Muted, NotVisible } from "@/components/ui/text";
 import { sum, unique } from "@/lib/base/collections";
 import { formatCount, formatShare, plural } from "@/lib/base/format";
 import { byNewest, isDated, isLegacy, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
@@ -31,12 +31,12 @@ export function VersionsCard({ summary, filters }: { summary: Summary; filters: 
       numeric: true,
       cell: (version) =>
         !calls.has(version) && mayHide(version) ? (
-          <Muted>Not visible</Muted>
+          <NotVisible />
         ) : (
-          <Link href={href("/requests", { ...filters, version, role: "working" })} className="quiet-link">
+          <FigureLink href={href("/requests", { ...filters, version, role: "working" })}>
             {formatShare(calls.get(version) ?? 0, total)}{" "}
             <span className="text-muted text-xs">({formatCount(calls.get(version) ?? 0)})</span>
-          </Link>
+          </FigureLink>
         ),
     },
     {

@@ -31,7 +31,7 @@ function Trace({ traceId, currentId, onOpen }: { traceId: string; currentId: str
   const clock = useClock();
   const trace = useRead(getTrace, { params: { ...useView().params, traceId } });
   return (
-    <Loaded query={trace} height={40}>
+    <Loaded query={trace} height={40} exact>
       {({ requests, total }) => (
         <ol aria-label="Trace" className="-mx-2">
           {requests.map((request) => (
@@ -109,7 +109,7 @@ function Details({ request, onOpen }: { request: RequestRow; onOpen: Open }): Re
 
 export function RequestPanel({ id, known, onOpen }: { id: string; known?: RequestRow; onOpen: Open }): ReactNode {
   const search = useRead(listRequests, { params: useView().params, query: { id } }, { enabled: !known });
-  const request = known ?? search.data?.requests[0];
+  const request = known ?? (search.isPlaceholderData ? undefined : search.data?.requests[0]);
   return (
     <Overlay
       place="side"
@@ -120,7 +120,9 @@ export function RequestPanel({ id, known, onOpen }: { id: string; known?: Reques
       {request ? (
         <Details request={request} onOpen={onOpen} />
       ) : (
-        <Loaded query={search}>{() => <Empty title="No request has this id" />}</Loaded>
+        <Loaded query={search} exact>
+          {() => <Empty title="No request has this id" />}
+        </Loaded>
       )}
     </Overlay>
   );

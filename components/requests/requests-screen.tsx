@@ -1,40 +1,26 @@
 "use client";
 
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/hooks";
 import { ClientLink } from "@/components/clients/client-link";
 import { useView } from "@/components/gateways/gateway-context";
 import { RangePicker } from "@/components/gateways/range-picker";
-import { FAULT_LOOKS } from "@/components/traffic/faults";
-import { FilterChips, useFilters } from "@/components/traffic/filters";
+import { useFilters, withoutNulls } from "@/components/traffic/filters";
 import { NoTraffic } from "@/components/traffic/no-traffic";
 import { Version } from "@/components/traffic/versions";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { Chip } from "@/components/ui/chip";
 import { Time } from "@/components/ui/clock";
-import { Input, Select } from "@/components/ui/form";
 import { Page } from "@/components/ui/page";
-import { Empty, Loaded } from "@/components/ui/states";
+import { Empty, Loaded, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Mono, Muted } from "@/components/ui/text";
-import { unique } from "@/lib/base/collections";
-import { LEGACY_ERA, PUBLISHED_VERSIONS, UNKNOWN_VERSION } from "@/lib/protocol/versions";
 import { listRequests, type RequestRow } from "@/lib/traffic/schemas";
-import { FAULTS, type Fault, ROLES } from "@/lib/traffic/vocabulary";
 import { Outcome } from "./outcome";
+import { RequestFilters, useRequestFilters } from "./request-filters";
 import { RequestPanel } from "./request-panel";
-
-const PARSERS = {
-  id: parseAsString,
-  version: parseAsString,
-  role: parseAsStringLiteral(ROLES),
-  fault: parseAsStringLiteral(FAULTS),
-  connection: parseAsInteger,
-  open: parseAsString,
-};
 
 const columnsFor = (open: (id: string) => unknown): Column<RequestRow>[] => [
   {
@@ -65,12 +51,9 @@ const columnsFor = (open: (id: string) => unknown): Column<RequestRow>[] => [
 export function RequestsScreen(): ReactNode {
   const view = useView();
   const [filters] = useFilters();
-  const [{ open, ...chosen }, set] = useQueryStates(PARSERS, { history: "push" });
-  const query = {
-    ...view.query,
-    ...filters,
-    ...Object.fromEntries(Object.entries(chosen).filter(([, value]) => value !== null)),
-  };
+  const [chosen, set] = useRequestFilters();
+  const [opened, open] = useQueryState("open", { history: "push" });
+  const query = { ...view.query, ...filters, ...withoutNulls(chosen) };
   const pages = useInfiniteQuery({
     queryKey: [listRequests.path, "pages", view.params, query],
     queryFn: ({ pageParam: cursor, signal }) =>
@@ -82,12 +65,7 @@ export function RequestsScreen(): ReactNode {
     refetchInterval: false,
   });
   const requests = pages.data?.pages.flatMap((page) => page.requests);
-  const versions = unique([
-    ...PUBLISHED_VERSIONS.toReversed(),
-    LEGACY_ERA,
-    UNKNOWN_VERSION,
-    chosen.version ?? UNKNOWN_VERSION,
-  ]);
+  const keptFrom = pages.data?.pages[0]?.keptFrom;
   const empty = chosen.id ? (
     <Empty
       title="No request or trace has this id"
@@ -96,69 +74,23 @@ export function RequestsScreen(): ReactNode {
       All of this gateway's data was searched. A client receives its request's id in the x-amzn-RequestId header.
     </Empty>
   ) : (
-    <NoTraffic />
+    <NoTraffic isFiltered={Object.keys({ ...filters, ...withoutNulls(chosen) }).length > 0} />
   );
 
   return (
     <Page title="Requests" actions={<RangePicker />}>
+      {keptFrom && (chosen.id || view.range.from < Date.parse(keptFrom)) && (
+        <Notice>
+          Requests before <Time time={keptFrom} /> are past retention. The other screens still count them.
+        </Notice>
+      )}
       <Card flush>
-        <div className="flex flex-wrap items-center gap-2 px-4 py-3">
-          <form action={(data) => void set({ id: String(data.get("id")).trim() || null })}>
-            <Input
-              key={chosen.id}
-              name="id"
-              type="search"
-              aria-label="Request id or trace id"
-              placeholder="Request id or trace id, then Enter"
-              defaultValue={chosen.id ?? ""}
-              className="w-80 max-w-full"
-            />
-          </form>
-          {!chosen.id && (
-            <>
-              <Select
-                aria-label="Version"
-                value={chosen.version ?? ""}
-                onChange={({ target }) => set({ version: target.value || null })}
-              >
-                <option value="">Any version</option>
-                {versions.map((version) => (
-                  <option key={version}>{version}</option>
-                ))}
-              </Select>
-              <Select
-                aria-label="Outcome"
-                value={chosen.fault ?? chosen.role ?? ""}
-                onChange={({ target: { value } }) =>
-                  set({
-                    role: ROLES.find((role) => role === value) ?? null,
-                    fault: FAULTS.includes(value as Fault) ? (value as Fault) : null,
-                  })
-                }
-              >
-                <option value="">Any outcome</option>
-                <option value="working">Working calls</option>
-                <option value="negotiated">Handshakes and discoveries</option>
-                {FAULTS.map((fault) => (
-                  <option key={fault} value={fault}>
-                    {FAULT_LOOKS[fault].short}
-                  </option>
-                ))}
-              </Select>
-              <FilterChips />
-              {chosen.connection && (
-                <Chip name="connection" onRemove={() => set({ connection: null })}>
-                  one
-                </Chip>
-              )}
-            </>
-          )}
-        </div>
+        <RequestFilters />
         <Loaded query={{ ...pages, data: requests }} height={480}>
           {(rows) => (
             <Table
               label="Requests"
-              columns={columnsFor((id) => set({ open: id }))}
+              columns={columnsFor(open)}
               rows={rows}
               keyOf={({ id, time }) => id + time}
               pageSize={rows.length}
@@ -174,9 +106,7 @@ export function RequestsScreen(): ReactNode {
           </div>
         )}
       </Card>
-      {open && (
-        <RequestPanel id={open} known={requests?.find(({ id }) => id === open)} onOpen={(id) => set({ open: id })} />
-      )}
+      {opened && <RequestPanel id={opened} known={requests?.find(({ id }) => id === opened)} onOpen={open} />}
     </Page>
   );
 }

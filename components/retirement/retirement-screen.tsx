@@ -87,13 +87,10 @@ const clientColumns = (gateways: Judged[]): Column<Task[]>[] => [
   {
     title: "Safe at the earliest",
     numeric: true,
-    cell: (tasks) =>
-      formatDay(
-        tasks
-          .map(({ safeFrom }) => safeFrom ?? "")
-          .sort()
-          .at(-1) ?? "",
-      ),
+    cell(tasks) {
+      const days = tasks.flatMap(({ safeFrom }) => (safeFrom ? formatDay(safeFrom) : []));
+      return days.sort().at(-1) ?? <Muted>–</Muted>;
+    },
   },
 ];
 
@@ -159,7 +156,7 @@ export function RetirementScreen(): ReactNode {
         />
       }
     >
-      <Loaded query={{ ...plan, data: plan.isPlaceholderData ? undefined : plan.data }} height={320}>
+      <Loaded query={plan} height={320} exact>
         {({ gateways }) => <Plan version={version} gateways={gateways} />}
       </Loaded>
       <DeclaredCard />

@@ -4,17 +4,17 @@ import { useRead } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { Card } from "@/components/ui/card";
 import { Select } from "@/components/ui/form";
-import { Link } from "@/components/ui/link";
+import { FigureLink } from "@/components/ui/link";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { unique } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
 import { SUGGESTED_LABELS } from "@/lib/clients/schemas";
 import { BREAKDOWNS, type BreakdownRow, getBreakdown, type Summary } from "@/lib/traffic/schemas";
-import { FAULTS } from "@/lib/traffic/vocabulary";
+import { FAULTS, OTHERS } from "@/lib/traffic/vocabulary";
 import { faultColumn } from "./faults";
 import { useFilters } from "./filters";
-import { FindingBadges, severityOf } from "./findings";
+import { FindingBadges, findingsAreVisible, severityOf } from "./findings";
 import { UsageMix } from "./versions";
 
 const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
@@ -28,7 +28,10 @@ export function BreakdownCard({ summary, focus }: { summary: Summary; focus: "ad
   // Figures are kept by build, by method or by tool, never by two of them.
   const taken = (["build", "method", "tool"] as const).find((name) => filters[name] !== undefined);
   const dimensions = BREAKDOWNS.filter((name) => name !== "label" && (name === "client" || !taken || name === taken));
-  const labels = unique([...SUGGESTED_LABELS, ...summary.clients.flatMap((client) => Object.keys(client.labels))]);
+  // Nor can two labels be asked for at once.
+  const labels = filters.label
+    ? filters.label.split("=", 1)
+    : unique([...SUGGESTED_LABELS, ...summary.clients.flatMap((client) => Object.keys(client.labels))]);
   const options = [...dimensions, ...labels.map((name) => `label:${name}`)];
   const option = options.find((each) => each === chosen) ?? "client";
   const [by, labelName] = option.split(":") as [(typeof BREAKDOWNS)[number], string?];
@@ -37,8 +40,9 @@ export function BreakdownCard({ summary, focus }: { summary: Summary; focus: "ad
     query: { ...query, ...filters, by, labelName, rank: focus === "faults" ? "faults" : "requests" },
   });
 
+  // No filter selects the requests of names that were folded into one row.
   const requestsOf = ({ filter }: BreakdownRow, fault?: string): string | undefined =>
-    filter ? href("/requests", { ...filters, ...filter, fault }) : undefined;
+    filter && !Object.values(filter).includes(OTHERS) ? href("/requests", { ...filters, ...filter, fault }) : undefined;
   const columns: Column<BreakdownRow>[] = [
     {
       title: capitalised(labelName ?? by),
@@ -61,11 +65,7 @@ export function BreakdownCard({ summary, focus }: { summary: Summary; focus: "ad
       title: "Requests",
       numeric: true,
       sortBy: ({ requests }) => requests,
-      cell: (row) => (
-        <Link href={requestsOf(row) ?? href("/requests", filters)} className="quiet-link">
-          {formatCount(row.requests)}
-        </Link>
-      ),
+      cell: (row) => <FigureLink href={requestsOf(row)}>{formatCount(row.requests)}</FigureLink>,
     },
     ...(focus === "faults"
       ? FAULTS.map((fault) => faultColumn<BreakdownRow>(fault, (row) => requestsOf(row, fault)))
@@ -75,7 +75,7 @@ export function BreakdownCard({ summary, focus }: { summary: Summary; focus: "ad
     columns.push({
       title: "Findings",
       sortBy: (row) => -severityOf(row),
-      cell: ({ findings }) => <FindingBadges findings={findings} />,
+      cell: ({ findings }) => <FindingBadges findings={findings} areVisible={findingsAreVisible(summary)} />,
     });
 
   const select = (

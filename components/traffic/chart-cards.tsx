@@ -14,6 +14,7 @@ import { iso, type Range } from "@/lib/base/time";
 import { getSeries, type Summary } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
 import type { Filters } from "./filters";
+import { NoFindings } from "./findings";
 import {
   type AdoptionMeasure,
   adoptionTimeline,
@@ -122,10 +123,10 @@ export function AdoptionCard({
 
 interface CoveredProps {
   filters: Filters;
-  coverage: Summary["coverage"];
+  summary: Summary;
 }
 
-export function FaultRatesCard({ filters, coverage }: CoveredProps): ReactNode {
+export function FaultRatesCard({ filters, summary: { coverage } }: CoveredProps): ReactNode {
   const empty =
     coverage.outcome > 0 ? (
       <Empty title="No refusals in this range" />
@@ -147,15 +148,7 @@ export function FaultRatesCard({ filters, coverage }: CoveredProps): ReactNode {
   );
 }
 
-export function FindingsCard({ filters, coverage }: CoveredProps): ReactNode {
-  const unseen = (["caller", "bodies"] as const).find((signal) => coverage[signal] === 0);
-  let empty = unseen ? (
-    <Empty title="Findings are not visible">{BLIND_SPOTS[unseen].remedy}</Empty>
-  ) : (
-    <Empty title="No findings in this range" />
-  );
-  if (filters.method !== undefined || filters.tool !== undefined)
-    empty = <Empty title="Findings have no method or tool">They belong to whole connections.</Empty>;
+export function FindingsCard({ filters, summary }: CoveredProps): ReactNode {
   return (
     <ChartCard
       title="Findings"
@@ -164,7 +157,7 @@ export function FindingsCard({ filters, coverage }: CoveredProps): ReactNode {
       shape="bars"
       unit="count"
       prepare={findingTimeline}
-      empty={empty}
+      empty={<NoFindings summary={summary} title="No findings in this range" />}
     />
   );
 }

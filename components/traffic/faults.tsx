@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { Link } from "@/components/ui/link";
+import { FigureLink } from "@/components/ui/link";
 import type { Column } from "@/components/ui/table";
-import { Muted } from "@/components/ui/text";
+import { Muted, NotVisible } from "@/components/ui/text";
 import { formatCount, formatShare } from "@/lib/base/format";
 import { rateOf } from "@/lib/traffic/rates";
 import type { Figures } from "@/lib/traffic/schemas";
@@ -23,20 +23,12 @@ export const FAULT_LOOKS: Record<Fault, { short: string; meaning: string; colour
 export function faultColumn<Row extends Figures>(fault: Fault, hrefOf: (row: Row) => string | undefined): Column<Row> {
   function cell(row: Row): ReactNode {
     const rate = rateOf(row, fault);
-    if (!rate) return <span className="text-muted text-xs">not visible</span>;
+    if (!rate) return <NotVisible />;
     if (rate.count === 0) return <Muted>0</Muted>;
-    const href = hrefOf(row);
-    const text = (
-      <>
+    return (
+      <FigureLink href={hrefOf(row)}>
         {formatShare(rate.count, rate.of)} <span className="text-muted text-xs">({formatCount(rate.count)})</span>
-      </>
-    );
-    return href ? (
-      <Link href={href} className="quiet-link">
-        {text}
-      </Link>
-    ) : (
-      text
+      </FigureLink>
     );
   }
   const sortBy = (row: Row): number => {

@@ -15,10 +15,15 @@ const PARSERS = {
   tool: parseAsString,
 };
 
+export const withoutNulls = <Given extends object>(
+  given: Given,
+): { [Name in keyof Given]?: NonNullable<Given[Name]> } =>
+  Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) as never;
+
 /** The filters in the URL. */
 export function useFilters(): [Filters, (changes: { [Name in keyof Filters]?: Filters[Name] | null }) => unknown] {
   const [given, set] = useQueryStates(PARSERS, { history: "push" });
-  return [Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)), set];
+  return [withoutNulls(given), set];
 }
 
 function ClientTitle({ clientId }: { clientId: number }): ReactNode {

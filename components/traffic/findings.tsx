@@ -2,9 +2,12 @@ import { ArrowDownRight, Ban, CornerDownRight, FileQuestion, type LucideIcon } f
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
-import { Muted } from "@/components/ui/text";
+import { Empty } from "@/components/ui/states";
+import { Muted, NotVisible } from "@/components/ui/text";
 import { formatCount } from "@/lib/base/format";
-import type { Figures } from "@/lib/traffic/schemas";
+import { showsFindings } from "@/lib/traffic/headline";
+import type { Figures, Summary } from "@/lib/traffic/schemas";
+import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
 import { FINDING_KINDS, FINDING_TITLES, type FindingKind } from "@/lib/traffic/vocabulary";
 
 export const FINDING_LOOKS: Record<FindingKind, { tone: Tone; icon: LucideIcon; colour: string }> = {
@@ -27,13 +30,15 @@ export function FindingBadge({ kind, count }: { kind: FindingKind; count?: numbe
 
 export function FindingBadges({
   findings,
+  areVisible,
   hrefOf,
 }: {
   findings: Figures["findings"];
+  areVisible: boolean;
   hrefOf?(kind: FindingKind): string;
 }): ReactNode {
   const kinds = FINDING_KINDS.filter((kind) => findings[kind]);
-  if (kinds.length === 0) return <Muted>–</Muted>;
+  if (kinds.length === 0) return areVisible ? <Muted>–</Muted> : <NotVisible />;
   return (
     <span className="flex flex-wrap gap-x-1">
       {kinds.map((kind) => {
@@ -47,6 +52,21 @@ export function FindingBadges({
         );
       })}
     </span>
+  );
+}
+
+export const findingsAreVisible = ({ coverage, withoutFindings }: Summary): boolean =>
+  !withoutFindings && showsFindings(coverage);
+
+/** Says that there are none only where some would have shown. */
+export function NoFindings({ summary, title }: { summary: Summary; title: string }): ReactNode {
+  if (findingsAreVisible(summary)) return <Empty title={title} />;
+  if (summary.withoutFindings)
+    return <Empty title="Findings have no method or tool">They belong to whole connections.</Empty>;
+  return (
+    <Empty title="Downgrades and blocked clients are not visible">
+      {BLIND_SPOTS[summary.coverage.caller === 0 ? "caller" : "bodies"].remedy}
+    </Empty>
   );
 }
 

@@ -1,12 +1,14 @@
 import type { ReactNode } from "react";
 import { useView } from "@/components/gateways/gateway-context";
+import { useWhereabouts } from "@/components/shell/whereabouts";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Time } from "@/components/ui/clock";
 import { Link } from "@/components/ui/link";
 import { Empty } from "@/components/ui/states";
 
-export function NoTraffic(): ReactNode {
-  const { gateway, setRange, href } = useView();
+export function NoTraffic({ isFiltered }: { isFiltered?: boolean }): ReactNode {
+  const { gateway, choice, setRange, href } = useView();
+  const { section } = useWhereabouts();
   const upload = (
     <Link href={href("/sources")} className={buttonClass(gateway.lastAt ? "plain" : "primary")}>
       Upload logs
@@ -19,21 +21,23 @@ export function NoTraffic(): ReactNode {
       </Empty>
     );
   }
-  const latest = (
-    <Button look="primary" onClick={() => setRange(null)}>
-      Show the latest data
-    </Button>
+  const actions = (
+    <>
+      {isFiltered && (
+        <Link href={href(section ?? "")} className={buttonClass("primary")}>
+          Remove the filters
+        </Link>
+      )}
+      {(choice.last || choice.from) && (
+        <Button look={isFiltered ? "plain" : "primary"} onClick={() => setRange(null)}>
+          Show the latest data
+        </Button>
+      )}
+      {!isFiltered && upload}
+    </>
   );
   return (
-    <Empty
-      title="No requests match"
-      action={
-        <>
-          {latest}
-          {upload}
-        </>
-      }
-    >
+    <Empty title="No requests match" action={actions}>
       This gateway has records from <Time time={gateway.firstAt} /> to <Time time={gateway.lastAt} />.
     </Empty>
   );

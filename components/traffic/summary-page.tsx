@@ -36,7 +36,7 @@ export function SummaryPage({
             children(data, filters)
           ) : (
             <Card>
-              <NoTraffic />
+              <NoTraffic isFiltered={Object.keys(filters).length > 0} />
             </Card>
           )
         }

@@ -8,3 +8,13 @@ export function Link(props: ComponentProps<typeof NextLink>): ReactNode {
   const [isWanted, setWanted] = useState(false);
   return <NextLink prefetch={isWanted && null} onPointerEnter={() => setWanted(true)} {...props} />;
 }
+
+/** A figure that leads to what it counts, where there is a way to. */
+export const FigureLink = ({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode =>
+  href ? (
+    <Link href={href} className="quiet-link">
+      {children}
+    </Link>
+  ) : (
+    children
+  );

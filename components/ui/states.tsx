@@ -42,14 +42,16 @@ export const Failure = ({ error }: { error: Error | null | undefined }): ReactNo
   error && <Notice tone="bad">{error.message}</Notice>;
 
 interface LoadedProps<Data> {
-  query: Pick<UseQueryResult<Data>, "data" | "error"> & { refetch(): unknown };
+  query: Pick<UseQueryResult<Data>, "data" | "error" | "isPlaceholderData"> & { refetch(): unknown };
   /** Of the skeleton, so that nothing jumps when the data arrives. */
   height?: number;
+  /** For where the answer to an earlier question would mislead while this one loads. */
+  exact?: boolean;
   children: (data: Data) => ReactNode;
 }
 
-export function Loaded<Data>({ query, height = 120, children }: LoadedProps<Data>): ReactNode {
-  if (query.data !== undefined) return children(query.data);
+export function Loaded<Data>({ query, height = 120, exact, children }: LoadedProps<Data>): ReactNode {
+  if (query.data !== undefined && !(exact && query.isPlaceholderData)) return children(query.data);
   if (query.error) {
     return (
       <Empty title="This could not be loaded" action={<Button onClick={() => query.refetch()}>Try again</Button>}>

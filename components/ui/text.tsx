@@ -26,6 +26,8 @@ export const Muted = ({ children }: { children: ReactNode }): ReactNode => (
   <span className="text-muted">{children}</span>
 );
 
+export const NotVisible = (): ReactNode => <span className="text-muted text-xs">not visible</span>;
+
 export const Mono = ({ children }: { children: ReactNode }): ReactNode => (
   <span className="font-mono text-xs">{children}</span>
 );

@@ -15,7 +15,7 @@ export const movedClients = ({ clientCounts, modernByEvidence = 0 }: Summary): n
 
 /** The state of a migration in two sentences. */
 export function headline(summary: Summary): [adoption: string, clients: string] {
-  const { requests, workingCalls, clientCounts, coverage } = summary;
+  const { requests, workingCalls, clientCounts, coverage, withoutFindings } = summary;
   const total = sum(Object.values(workingCalls));
   if (total === 0)
     return [
@@ -34,7 +34,7 @@ export function headline(summary: Summary): [adoption: string, clients: string] 
   const share = `${unknown >= total / 100 ? "At least " : ""}${formatShare(modernCalls(workingCalls), total)}`;
   const moved = `${formatCount(modern)} of ${plural(all, "client")} ${modern === 1 ? "has" : "have"} moved`;
   const trouble = `, ${formatCount(downgrade)} downgraded, ${formatCount(blocked)} ${blocked === 1 ? "was" : "were"} blocked.`;
-  const blind = !showsFindings(coverage) && downgrade + blocked === 0;
+  const blind = (withoutFindings || !showsFindings(coverage)) && downgrade + blocked === 0;
   return [
     `${share} of working calls use ${FIRST_MODERN_VERSION}.`,
     moved + (blind ? ". Downgrades and blocked clients are not visible." : trouble),

@@ -60,8 +60,12 @@ const summary = figures.extend({
   from: timestamp,
   to: timestamp,
   clients: z.array(clientRow).describe("Busiest first, at most 1,000"),
+  moreClients: z
+    .array(clientRow)
+    .describe("Past those, the ones that were blocked, downgraded or omitted the header; at most 1,000"),
   clientCounts: z.record(z.enum(["all", ...CLIENT_GROUPS, ...FINDING_KINDS]), count),
   modernByEvidence: count.optional().describe("Those among clientCounts.modern that only evidence puts there"),
+  withoutFindings: z.boolean().describe("Under a method or tool filter, since a connection has neither"),
   versions: z.array(z.object({ version: z.string(), clients: count, lastUsedAt: timestamp })),
   coverage,
 });
@@ -211,6 +215,8 @@ const request = z.object({
 });
 export type RequestRow = z.infer<typeof request>;
 
+export const FAULT_FILTERS = [...FAULTS, "blocking"] as const;
+
 export const listRequests = contract({
   method: "GET",
   path: "/api/v1/gateways/{gatewayId}/requests",
@@ -221,14 +227,20 @@ export const listRequests = contract({
     id: typed(256).optional().describe("A request id or trace id; the other filters and the range are then ignored"),
     version: name.optional(),
     role: z.enum(ROLES).optional(),
-    fault: z.enum(FAULTS).optional(),
+    fault: z.enum(FAULT_FILTERS).optional().describe("`blocking` is -32020, -32022 or another refusal of the version"),
+    cause: typed(40).optional().describe("Of an authorisation failure"),
+    issuer: typed(2000).or(z.literal("")).optional().describe("Of the token; empty where none is logged"),
     connection: z.coerce.number<number>().int().optional(),
     cursor: typed(300)
       .regex(/^\d{1,13}_/)
       .optional(),
     limit: numericId.max(1000).default(50),
   }),
-  response: z.object({ requests: z.array(request), nextCursor: z.string().nullable() }),
+  response: z.object({
+    requests: z.array(request),
+    nextCursor: z.string().nullable(),
+    keptFrom: timestamp.nullable().describe("Earlier requests are past retention, and only their figures are left"),
+  }),
 });
 
 export const getTrace = contract({

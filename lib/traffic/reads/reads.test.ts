@@ -18,6 +18,7 @@ import {
   V1125,
   withWorker,
 } from "@/lib/testing/kit";
+import { headline } from "../headline";
 import { rateOf } from "../rates";
 import { authFailures, breakdown } from "./breakdown";
 import { clientActivity } from "./client-activity";
@@ -117,6 +118,27 @@ test("paging through a filter yields each of its requests once, newest first", a
   );
 });
 
+test("the blocking refusals are listed together", async () => {
+  const { requests } = await findRequests(gateway.id, { ...range, fault: "blocking", limit: 1000 });
+  expect(requests.length).toBe(refusedWith(-32020).length + refusedWith(-32022).length);
+});
+
+test("under a method filter, findings are unknown and not zero", async () => {
+  expect(headline(summary)[1]).toContain("2 downgraded");
+  expect(headline(await gateway.summary({ ...range, method: "tools/call" }))[1]).toContain("are not visible");
+});
+
+test("a rare client's downgrade is not lost behind a thousand busier clients", async () => {
+  const other = await newGateway([...LEGACY, MODERN]);
+  const busy = Array.from({ length: 1000 }, (_, i) =>
+    play(script(`busy-${i}`).call(MODERN).call(MODERN).call(MODERN), { caller: `busy-${i}` }),
+  );
+  const rare = play(script("rare").discover().refusedWith(-32020, "Header mismatch").initialize(V1125));
+  await other.send([...busy, rare], ["cloudtrail"]);
+  const { clients, moreClients } = await other.summary();
+  expect([clients.length, moreClients]).toMatchObject([1000, [{ name: "rare", findings: { downgrade: 1 } }]]);
+});
+
 test("a request is found by either id, with its sources and the reason for its version", async () => {
   const call = calls.find(
     ({ headers, message }) => message.method === "tools/list" && !headers["mcp-protocol-version"],
@@ -166,6 +188,12 @@ test("authorisation failures are grouped by cause and issuer", async () => {
     { cause: "forbidden", issuer: "https://login.example.com", count: 2 },
     { cause: "invalidToken", issuer: null, count: 1 },
   ]);
+  const statusesOf = async (filter) =>
+    (await findRequests(other.id, { ...range, fault: "unauthorised", ...filter, limit: 9 })).requests.map(
+      ({ status }) => status,
+    );
+  expect(await statusesOf({ cause: "forbidden", issuer: "https://login.example.com" })).toEqual([403, 403]);
+  expect(await statusesOf({ issuer: "" })).toEqual([401]);
 });
 
 test("sources show gaps, blind spots, and WAF ids that do not join", async () => {

@@ -1,17 +1,19 @@
 import { unique } from "@/lib/base/collections";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { pool } from "@/lib/base/sql";
-import { ceilTo, DAY, floorTo, type Range, SECOND, within } from "@/lib/base/time";
+import { ceilTo, DAY, floorTo, iso, type Range, SECOND, within } from "@/lib/base/time";
 import { findGateway } from "@/lib/gateways/find";
 import { CALL_TOOL } from "@/lib/protocol/methods";
 import type { Folded } from "../blocks/codec";
 import { blocksWithId, readFolded, readFoldedBlocks } from "../blocks/read.sql";
 import { connectionsById } from "../connections/segments.sql";
+import { authFailureOf } from "../outcome";
 import { frozenBefore } from "../retention/horizon.sql";
 import type { Outcome } from "../rollups/dimensions";
 import { extentOf, readBuckets, type Span } from "../rollups/rollups.sql";
 import type { getTrace, listRequests } from "../schemas";
 import { finerThan } from "../slices/tiling";
+import { BLOCKING_FAULTS } from "../vocabulary";
 import { type Counted, countedInOrder, toRows } from "./request-rows";
 import { inScope, type Scope, scopeOf } from "./scope";
 
@@ -22,15 +24,17 @@ const MAX_TRACE_REQUESTS = 1000;
 const hasOutcome = ({ version, role, fault }: Query, outcome: Outcome): boolean =>
   (version === undefined || outcome.version === version) &&
   (role === undefined || outcome.role === role) &&
-  (fault === undefined || outcome.fault === fault);
+  (fault === undefined || (fault === "blocking" ? BLOCKING_FAULTS : [fault]).some((each) => each === outcome.fault));
 
-function matches(scope: Scope, query: Query, { sighting: { time, facts }, attribution }: Counted): boolean {
+function matches(scope: Scope, query: Query, { sighting: { time, facts, sender }, attribution }: Counted): boolean {
   const values = { build: attribution.build ?? "", method: facts.method ?? facts.verb ?? "", tool: facts.tool };
   return (
     within(time, scope.range) &&
     scope.hasClient(attribution.clientId) &&
     hasOutcome(query, attribution) &&
     (scope.value === undefined || values[scope.dimension] === scope.value) &&
+    (query.cause === undefined || authFailureOf(facts) === query.cause) &&
+    (query.issuer === undefined || (sender.issuer ?? "") === query.issuer) &&
     (query.connection === undefined || attribution.connectionId === query.connection)
   );
 }
@@ -69,8 +73,7 @@ async function rangeToSearch({ gatewayKey, range }: Scope, { cursor, connection 
 }
 
 /** By request id or trace id, over all time, oldest first. */
-async function findById(gatewayId: string, id: string): Promise<Counted[]> {
-  const { key } = await findGateway(gatewayId);
+async function findById(key: number, id: string): Promise<Counted[]> {
   const spellings = unique([id, id.toLowerCase()]);
   const blocks = (await Promise.all(spellings.map((each) => blocksWithId(pool(), key, each)))).flat();
   const hasId = ({ sighting: { requestId, traceId } }: Folded): boolean =>
@@ -103,9 +106,10 @@ export async function findRequests(gatewayId: string, query: Query): Promise<Rep
   const pastCursor = (newestFirst: Counted[]): Counted[] =>
     newestFirst.slice(newestFirst.findIndex((request) => cursorOf(request) === cursor) + 1);
 
+  const { key } = await findGateway(gatewayId);
   let found: Counted[] = [];
   if (id !== undefined) {
-    found = pastCursor((await findById(gatewayId, id)).reverse());
+    found = pastCursor((await findById(key, id)).reverse());
   } else {
     for await (const requests of newestMatches(await scopeOf(gatewayId, query), query)) {
       found = found.concat(pastCursor(requests));
@@ -113,11 +117,12 @@ export async function findRequests(gatewayId: string, query: Query): Promise<Rep
     }
   }
   const last = found.length > limit ? found[limit - 1] : undefined;
-  return { requests: await toRows(found.slice(0, limit)), nextCursor: last ? cursorOf(last) : null };
+  const [requests, horizon] = await Promise.all([toRows(found.slice(0, limit)), frozenBefore(pool(), key)]);
+  return { requests, nextCursor: last ? cursorOf(last) : null, keptFrom: horizon > 0 ? iso(horizon) : null };
 }
 
 export async function trace(gatewayId: string, traceId: string): Promise<Reply<typeof getTrace>> {
-  const found = await findById(gatewayId, traceId);
+  const found = await findById((await findGateway(gatewayId)).key, traceId);
   const unanswered = new Map<string | null, string>();
   const requests = (await toRows(found.slice(0, MAX_TRACE_REQUESTS))).map((row) => {
     if (row.method !== CALL_TOOL) return { ...row, mayRepeat: null };

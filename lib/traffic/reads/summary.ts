@@ -9,7 +9,7 @@ import type { Cell } from "../rollups/tally";
 import type { ClientRow, Summary } from "../schemas";
 import { CLIENT_GROUPS, type ClientGroup, FINDING_KINDS } from "../vocabulary";
 import { figuresOf, groupCells, isUse, latest } from "./figures";
-import { type Filter, readScope, type ScopedCells, scopeOf } from "./scope";
+import { type Filter, hasFindings, readScope, type ScopedCells, scopeOf } from "./scope";
 import { coverageOf } from "./sources";
 
 const MAX_CLIENTS = 1000;
@@ -91,17 +91,26 @@ export async function summarise(gatewayId: string, filter: Filter): Promise<Summ
     .map(([id, own]) => ({ id, own, requests: sum(own.outcomes.map(({ count }) => count)) }))
     .sort((a, b) => b.requests - a.requests || a.id - b.id);
   const shown = perClient.slice(0, MAX_CLIENTS);
-  const clients = await clientsById(shown.map(({ id }) => id));
+  // A client that calls once a month is as blocked as a busy one.
+  const troubled = perClient
+    .slice(MAX_CLIENTS)
+    .filter(({ own }) => own.findings.some(({ kind }) => kind.kind !== "fallback"))
+    .slice(0, MAX_CLIENTS);
+  const clients = await clientsById([...shown, ...troubled].map(({ id }) => id));
+  const rowsOf = (some: typeof perClient): ClientRow[] =>
+    some.flatMap(({ id, own }) => {
+      const client = clients.get(id);
+      return client ? rowOf(client, own, scope.dimension === "build") : [];
+    });
 
   return {
     from: iso(scope.range.from),
     to: iso(scope.range.to),
     ...figuresOf(cells),
-    clients: shown.flatMap(({ id, own }) => {
-      const client = clients.get(id);
-      return client ? rowOf(client, own, scope.dimension === "build") : [];
-    }),
+    clients: rowsOf(shown),
+    moreClients: rowsOf(troubled),
     clientCounts: countClients(perClient.map(({ own }) => own)),
+    withoutFindings: !hasFindings(scope),
     versions: versionsInUse(cells.outcomes),
     coverage: coverageOf(source),
   };
