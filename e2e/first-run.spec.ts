@@ -59,7 +59,7 @@ test("from the first sign-in, through an upload, to the cause of a downgrade", a
     await goTo(page, "Overview");
     await expect(page.getByText("2 downgraded")).toBeVisible();
     const chart = page.getByRole("figure", { name: "Adoption" });
-    await expect(chart.locator(".recharts-bar-rectangle").first()).toBeVisible();
+    await expect(chart.locator(".recharts-bar-rectangle rect").first()).toBeVisible();
     const { x, y, width } = await chart.boundingBox();
     await page.mouse.move(x + width * 0.7, y + 100, { steps: 3 });
     await expect(chart.locator(".recharts-tooltip-wrapper")).toContainText(/2026-07-28\d+%/);

@@ -1,13 +1,14 @@
-import { headers } from "next/headers";
-import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
+import { SignInScreen } from "@/components/access/sign-in-screen";
 import { Shell } from "@/components/shell/shell";
-import { authenticate } from "@/lib/access/authenticate";
+import { isSsoOn } from "@/lib/access/sso/provider";
 import { settings } from "@/lib/base/settings";
+import { signedInViewer } from "./viewer";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
-  const viewer = await authenticate(await headers());
-  if (viewer?.scope !== "full") redirect("/sign-in");
+  const viewer = await signedInViewer();
+  // In place, so that a link from an alert still leads to its screen afterwards.
+  if (!viewer) return <SignInScreen hasSso={isSsoOn()} staysHere />;
   return (
     <Shell
       viewer={{ id: viewer.id, name: viewer.name, role: viewer.role }}

@@ -1,12 +1,11 @@
-import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import { gatewayHref } from "@/components/gateways/href";
-import { authenticate } from "@/lib/access/authenticate";
 import { allGateways } from "@/lib/gateways/find";
+import { signedInViewer } from "./viewer";
 
-/** Opens the only gateway, or else the list. A page runs beside its layout, so it checks the session itself. */
+/** Opens the only gateway, or else the list. */
 export default async function Home(): Promise<never> {
-  if ((await authenticate(await headers()))?.scope !== "full") redirect("/sign-in");
+  if (!(await signedInViewer())) redirect("/sign-in");
   const [first, ...others] = await allGateways();
   redirect(first && others.length === 0 ? gatewayHref(first.id) : "/gateways");
 }

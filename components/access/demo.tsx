@@ -30,7 +30,7 @@ export function DemoBanner({ password }: { password: string }): ReactNode {
         <b className="font-semibold">Demo data.</b> The history is made up; live traffic comes from real MCP clients and
         a simulated gateway.
       </span>
-      <button type="button" className="link" onClick={() => signIn({ email: other.email, password }, location.href)}>
+      <button type="button" className="link" onClick={() => signIn({ email: other.email, password }, true)}>
         Switch to {other.name}
       </button>
     </p>

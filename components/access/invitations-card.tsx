@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { ConfirmButton } from "@/components/api/confirm-button";
 import { useRead } from "@/components/api/hooks";
 import { Card } from "@/components/ui/card";
+import { Ago } from "@/components/ui/clock";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago } from "@/components/ui/text";
 import { listInvitations, revokeInvitation } from "@/lib/access/schemas";
 import type { Reply } from "@/lib/base/contract";
 

@@ -21,10 +21,14 @@ async function reasonFor(response: Response): Promise<string> {
   return `Signing in failed with HTTP ${status}.`;
 }
 
-export async function signIn(credentials: { email: string; password: string }, then: string = "/"): Promise<void> {
+export async function signIn(
+  credentials: { email: string; password: string },
+  staysHere: boolean = false,
+): Promise<void> {
   const response = await post("sign-in/email", credentials);
   if (!response.ok) throw new Error(await reasonFor(response));
-  location.assign(then);
+  if (staysHere) location.reload();
+  else location.assign("/");
 }
 
 /** With `link`, the signed-in user's password gives way to the identity that they prove. */

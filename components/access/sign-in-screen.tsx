@@ -27,7 +27,7 @@ function SingleSignOn(): ReactNode {
   );
 }
 
-export function SignInScreen({ hasSso }: { hasSso: boolean }): ReactNode {
+export function SignInScreen({ hasSso, staysHere }: { hasSso: boolean; staysHere?: boolean }): ReactNode {
   return (
     <Doorway
       title="Sign in"
@@ -37,7 +37,9 @@ export function SignInScreen({ hasSso }: { hasSso: boolean }): ReactNode {
       <Form
         submit="Sign in"
         look={hasSso ? "plain" : "primary"}
-        onSubmit={({ text, data }) => signIn({ email: text("email"), password: String(data.get("password")) })}
+        onSubmit={({ text, data }) =>
+          signIn({ email: text("email"), password: String(data.get("password")) }, staysHere)
+        }
       >
         <Field label="Email">
           <Input name="email" type="email" autoComplete="username" required />

@@ -4,10 +4,10 @@ import { useWrite } from "@/components/api/hooks";
 import { useMay } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Ago } from "@/components/ui/clock";
 import { DialogButton } from "@/components/ui/dialog";
 import { Field, Form, Options, Select } from "@/components/ui/form";
 import { Failure } from "@/components/ui/states";
-import { Ago } from "@/components/ui/text";
 import { type Alert, updateAlert } from "@/lib/alerts/schemas";
 
 const SILENCES = { 1: "1 hour", 8: "8 hours", 24: "1 day", 168: "1 week", 720: "30 days" };

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
+import { Ago } from "@/components/ui/clock";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago } from "@/components/ui/text";
 import { type Delivery, listDeliveries } from "@/lib/alerts/schemas";
 
 const STATES: Record<Delivery["state"], { title: string; tone: Tone }> = {

@@ -11,9 +11,16 @@ import {
 import { type Api, apiClient } from "@/lib/base/api-client";
 import type { Contract, Input, Reply } from "@/lib/base/contract";
 
-export const api: Api = apiClient();
+const call = apiClient();
 
-interface ReadOptions {
+export const api: Api = (declared, input, signal) =>
+  call(declared, input, signal).catch((error: unknown) => {
+    // Each browser has its own words for this, such as "Failed to fetch".
+    throw error instanceof TypeError ? new Error("The server does not answer.") : error;
+  });
+
+interface ReadOptions<Data> {
+  initialData?: Data;
   enabled?: boolean;
   refetchInterval?: number | false;
 }
@@ -22,7 +29,7 @@ interface ReadOptions {
 export function useRead<Declared extends Contract>(
   declared: Declared,
   input: Input<Declared>,
-  options?: ReadOptions,
+  options?: ReadOptions<Reply<Declared>>,
 ): UseQueryResult<Reply<Declared>> {
   return useQuery({
     queryKey: [declared.path, input],

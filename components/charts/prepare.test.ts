@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { UTC } from "@/components/ui/clock";
 import { DAY, HOUR } from "@/lib/base/time";
-import { markersByStep, stepLabel, stretchesWithoutData } from "./prepare";
+import { markersByStep, standsAlone, stepLabel, stretchesWithoutData, tickLabel, ticksOf } from "./prepare";
 
 const steps = [true, false, false, true, false].map((hasData, day) => ({
   start: day * DAY,
@@ -22,6 +22,23 @@ test("markers go to their step, share one if they must, and are left out if they
     [DAY, "day 1.5"],
     [3 * DAY, "Several changes"],
   ]);
+});
+
+test("ticks are few, and fall on midnight", () => {
+  const hours = Array.from({ length: 48 }, (_, i) => ({ start: (i + 5) * HOUR }));
+  expect(ticksOf({ step: HOUR, steps: hours }, UTC).map((start) => tickLabel(start, HOUR, UTC))).toEqual([
+    "08:00",
+    "16:00",
+    "2 Jan",
+    "08:00",
+    "16:00",
+    "3 Jan",
+  ]);
+});
+
+test("only a reading without neighbours stands alone", () => {
+  const some = [true, false, true, true].map((isRead) => ({ readings: new Map(isRead ? [["a", {}]] : []) }));
+  expect(some.map((_, at) => standsAlone(some, at, "a"))).toEqual([true, false, false, false]);
 });
 
 test("a step that is not over says so", () => {

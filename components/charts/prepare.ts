@@ -53,12 +53,19 @@ export function stepLabel(start: number, step: number, now: number, clock: Clock
   return `${span} ${clock.zoneAt(start)}${start + step > now ? ", so far" : ""}`;
 }
 
-/** The first step of each day, where there are enough of them to find one's way by. */
+const MAX_TICKS = 10;
+/** In steps. Whatever the step, each stride that it can come to puts a tick on every midnight, or only on midnights. */
+const STRIDES = [1, 2, 4, 8, 12, 24];
+
+/** Few enough to fit, so that the chart need not measure their labels. */
 export function ticksOf({ steps, step }: Timeline, clock: Clock): number[] {
-  const starts = steps.map(({ start }) => start);
-  const days = starts.filter((start) => opensDay(start, step, clock));
-  return days.length >= 3 ? days : starts;
+  const stride = STRIDES.find((each) => steps.length / each <= MAX_TICKS) ?? steps.length;
+  return steps.map(({ start }) => start).filter((start) => Math.floor(clock.wall(start) / step) % stride === 0);
 }
+
+/** A reading with none before or after it, which a line alone would not show. */
+export const standsAlone = (steps: Step[], at: number, key: string): boolean =>
+  [-1, 0, 1].every((offset) => (steps[at + offset]?.readings?.has(key) ?? false) === (offset === 0));
 
 /** The markers in view, by the step that they fall in. */
 export function markersByStep({ step, steps, markers }: Timeline): Map<number, string> {

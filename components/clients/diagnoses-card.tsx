@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { FindingBadge } from "@/components/traffic/findings";
 import { Badge } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
-import { Ago } from "@/components/ui/text";
+import { Ago } from "@/components/ui/clock";
 import type { Diagnosis } from "@/lib/traffic/schemas";
 
 export function DiagnosesCard({ diagnoses }: { diagnoses: Diagnosis[] }): ReactNode {

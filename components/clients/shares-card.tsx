@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { UsageMix } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
+import { Ago } from "@/components/ui/clock";
 import { FigureLink } from "@/components/ui/link";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago, Muted } from "@/components/ui/text";
+import { Muted } from "@/components/ui/text";
 import { formatCount } from "@/lib/base/format";
 import type { Share } from "@/lib/traffic/schemas";
 

@@ -3,9 +3,10 @@
 import type { ReactNode } from "react";
 import { useView } from "@/components/gateways/gateway-context";
 import { BreakdownCard } from "@/components/traffic/breakdown-card";
-import { FaultRatesCard, FindingsCard, useSeries } from "@/components/traffic/chart-cards";
+import { FaultRatesCard, FindingsCard } from "@/components/traffic/chart-cards";
 import { FAULT_LOOKS } from "@/components/traffic/faults";
 import { type Filters, useFilters } from "@/components/traffic/filters";
+import { useSeries } from "@/components/traffic/series";
 import { SummaryPage } from "@/components/traffic/summary-page";
 import { Link } from "@/components/ui/link";
 import { Swatch } from "@/components/ui/swatch";

@@ -37,11 +37,11 @@ export function useView(): View {
   return view;
 }
 
-export function GatewayProvider({ children }: { children: ReactNode }): ReactNode {
+export function GatewayProvider({ initial, children }: { initial?: GatewayStatus; children: ReactNode }): ReactNode {
   const { gatewayId } = useParams<{ gatewayId: string }>();
   const search = useSearchParams();
   const [choice, setChoice] = useQueryStates(RANGE_PARSERS, { history: "push" });
-  const status = useRead(getGateway, { params: { gatewayId } });
+  const status = useRead(getGateway, { params: { gatewayId } }, { initialData: initial });
 
   function viewOf(gateway: GatewayStatus): View {
     const range = resolveRange(choice, gateway, Date.now());

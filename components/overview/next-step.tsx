@@ -6,7 +6,7 @@ import { useGuideAfterCharts } from "./guide";
 /** The migration guide's current stage, in a line. It keeps its height while it loads. */
 export function NextStep(): ReactNode {
   const { href } = useView();
-  const stages = useGuideAfterCharts()?.stages;
+  const stages = useGuideAfterCharts().data?.stages;
   const next = stages?.find(({ isDone }) => !isDone);
   return (
     <p className="-mt-3 min-h-5 text-muted">

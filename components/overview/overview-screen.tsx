@@ -4,8 +4,9 @@ import type { ReactNode } from "react";
 import { Alarms } from "@/components/changes/alarms";
 import { BlindSpots } from "@/components/traffic/blind-spots";
 import { BreakdownCard } from "@/components/traffic/breakdown-card";
-import { AdoptionCard, FaultRatesCard, FindingsCard, useSeries } from "@/components/traffic/chart-cards";
+import { AdoptionCard, FaultRatesCard, FindingsCard } from "@/components/traffic/chart-cards";
 import { useFilters } from "@/components/traffic/filters";
+import { useSeries } from "@/components/traffic/series";
 import { SummaryPage } from "@/components/traffic/summary-page";
 import { headline } from "@/lib/traffic/headline";
 import { AttentionCard } from "./attention-card";
@@ -29,8 +30,8 @@ export function OverviewScreen(): ReactNode {
             <div className="grid gap-4 xl:grid-cols-2">
               <VersionsCard summary={summary} filters={filters} />
               <AttentionCard summary={summary} />
-              <FaultRatesCard filters={filters} summary={summary} />
-              <FindingsCard filters={filters} summary={summary} />
+              <FaultRatesCard filters={filters} summary={summary} canWait />
+              <FindingsCard filters={filters} summary={summary} canWait />
             </div>
             <BlindSpots coverage={summary.coverage} />
             <BreakdownCard summary={summary} focus="adoption" />

@@ -4,10 +4,11 @@ import { useView } from "@/components/gateways/gateway-context";
 import type { Filters } from "@/components/traffic/filters";
 import { Version } from "@/components/traffic/versions";
 import { Card } from "@/components/ui/card";
+import { Ago } from "@/components/ui/clock";
 import { FigureLink, Link } from "@/components/ui/link";
 import { Empty } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago, Muted, NotVisible } from "@/components/ui/text";
+import { Muted, NotVisible } from "@/components/ui/text";
 import { sum, unique } from "@/lib/base/collections";
 import { formatCount, formatShare, plural } from "@/lib/base/format";
 import { byNewest, isDated, isLegacy, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
@@ -16,7 +17,7 @@ import { useGuideAfterCharts } from "./guide";
 
 export function VersionsCard({ summary, filters }: { summary: Summary; filters: Filters }): ReactNode {
   const { served, href } = useView();
-  const verdicts = useGuideAfterCharts()?.versions;
+  const guide = useGuideAfterCharts();
   const uses = new Map(summary.versions.map((use) => [use.version, use]));
   const calls = new Map(Object.entries(summary.workingCalls));
   const total = sum(calls.values());
@@ -60,22 +61,23 @@ export function VersionsCard({ summary, filters }: { summary: Summary; filters: 
       title: "Can it be retired?",
       numeric: true,
       cell: (version) => {
-        const found = verdicts?.find((each) => each.version === version);
-        if (verdicts && !found && isDated(version)) return <Muted>Not served</Muted>;
+        if (!isDated(version)) return null;
+        if (!guide.data) return <Muted>{guide.error ? "Not available" : "…"}</Muted>;
+        if (!served) return <Muted>No list on record</Muted>;
+        const found = guide.data.versions.find((each) => each.version === version);
+        if (!found) return <Muted>Not served</Muted>;
         const answers = {
           safe: "Yes",
           unknown: "Unknown",
-          unsafe: found?.breaks ? `No: ${plural(found.breaks, "client")}` : "No",
+          unsafe: found.breaks ? `No: ${plural(found.breaks, "client")}` : "No",
         };
         return (
-          found && (
-            <Link
-              href={href("/changes/new", { remove: version })}
-              className="inline-flex h-6 items-center hover:opacity-80"
-            >
-              <LevelBadge level={found.verdict}>{answers[found.verdict]}</LevelBadge>
-            </Link>
-          )
+          <Link
+            href={href("/changes/new", { remove: version })}
+            className="inline-flex h-6 items-center hover:opacity-80"
+          >
+            <LevelBadge level={found.verdict}>{answers[found.verdict]}</LevelBadge>
+          </Link>
         );
       },
     },

@@ -4,7 +4,7 @@ import { useRouter } from "next/navigation";
 import { useTheme } from "next-themes";
 import { type ReactNode, useDeferredValue, useState } from "react";
 import { useRead } from "@/components/api/hooks";
-import { setLocalTime, useClock } from "@/components/ui/clock";
+import { ZONE } from "@/components/ui/clock";
 import { Overlay } from "@/components/ui/dialog";
 import { clientTitle, searchClients } from "@/lib/clients/schemas";
 import { GATEWAY_SECTIONS, GLOBAL_SECTIONS } from "./sections";
@@ -13,19 +13,19 @@ import { useWhereabouts } from "./whereabouts";
 type Choice = [title: string, icon: LucideIcon, act: () => void];
 
 const LOOKS_LIKE_ID = /^[\w-]{16,256}$/;
-const SHOWN_OF_EACH = 12;
+const SHOWN_OF_EACH = GATEWAY_SECTIONS.length + GLOBAL_SECTIONS.length;
 
 function useChoices(typed: string): Record<string, Choice[]> {
   const { gatewayId, gatewayIds, section, hrefOf } = useWhereabouts();
   const { resolvedTheme, setTheme } = useTheme();
-  const { isLocal } = useClock();
+  const isLocal = ZONE.use() === "local";
   const router = useRouter();
   const clients = useRead(searchClients, { query: { search: typed.slice(0, 200) } }, { enabled: typed !== "" }).data
     ?.clients;
   const go = (href: string) => () => router.push(href);
   const within = (choices: (id: string) => Choice[]): Choice[] => (gatewayId ? choices(gatewayId) : []);
   const matching = (choices: Choice[]): Choice[] =>
-    choices.filter(([title]) => title.toLowerCase().includes(typed.toLowerCase())).slice(0, SHOWN_OF_EACH + 1);
+    choices.filter(([title]) => title.toLowerCase().includes(typed.toLowerCase())).slice(0, SHOWN_OF_EACH);
   const otherTheme = resolvedTheme === "dark" ? "light" : "dark";
 
   return {
@@ -49,7 +49,7 @@ function useChoices(typed: string): Record<string, Choice[]> {
       ...matching([
         ...within((id) => [["Propose a change", Plus, go(hrefOf(id, "/changes/new"))]]),
         [`Use the ${otherTheme} theme`, SunMoon, () => setTheme(otherTheme)],
-        [`Show times in ${isLocal ? "UTC" : "your time zone"}`, Clock, () => setLocalTime(!isLocal)],
+        [`Show times in ${isLocal ? "UTC" : "your time zone"}`, Clock, () => ZONE.set(isLocal ? "utc" : "local")],
       ]),
       ...within((id) =>
         LOOKS_LIKE_ID.test(typed)

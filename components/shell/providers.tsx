@@ -4,6 +4,7 @@ import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-qu
 import { ThemeProvider } from "next-themes";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { type ReactNode, useState } from "react";
+import { REFRESH, REFRESH_INTERVALS } from "@/components/api/refresh";
 import { isRefusal } from "@/lib/base/errors";
 import { SECOND } from "@/lib/base/time";
 
@@ -12,13 +13,17 @@ function newQueryClient(): QueryClient {
     defaultOptions: {
       queries: {
         staleTime: 5 * SECOND,
-        refetchInterval: 15 * SECOND,
+        refetchInterval: () => REFRESH_INTERVALS[REFRESH.get()],
+        // The server may be on this machine, which then needs no network.
+        networkMode: "always",
         retry: (failures, error) => failures < 2 && !isRefusal(error),
       },
+      mutations: { networkMode: "always" },
     },
     queryCache: new QueryCache({
       onError(error) {
-        if (isRefusal(error) && error.code === "unauthenticated") location.assign("/sign-in");
+        // The page then comes back as the sign-in form.
+        if (isRefusal(error) && error.code === "unauthenticated") location.reload();
       },
     }),
   });

@@ -15,6 +15,7 @@ import { Link } from "@/components/ui/link";
 import { listAlerts } from "@/lib/alerts/schemas";
 import { Keyboard } from "./keyboard";
 import { Logo } from "./logo";
+import { ReadStatus } from "./read-status";
 import { GATEWAY_SECTIONS, GLOBAL_SECTIONS } from "./sections";
 import { type Viewer, ViewerContext } from "./viewer";
 import { useWhereabouts } from "./whereabouts";
@@ -132,6 +133,7 @@ export function Shell({
         </aside>
         <main className="min-h-screen min-w-0 flex-1 bg-page md:border-l">
           {demoPassword && <DemoBanner password={demoPassword} />}
+          <ReadStatus />
           {children}
         </main>
       </div>

@@ -4,12 +4,13 @@ import { useView } from "@/components/gateways/gateway-context";
 import { useMay } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Card, Fact, Facts } from "@/components/ui/card";
+import { Ago } from "@/components/ui/clock";
 import { DialogButton } from "@/components/ui/dialog";
 import { Check } from "@/components/ui/form";
 import { Link } from "@/components/ui/link";
 import { Failure, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago, CodeBlock, Copyable, Mono, Muted } from "@/components/ui/text";
+import { CodeBlock, Copyable, Mono, Muted } from "@/components/ui/text";
 import { SECOND } from "@/lib/base/time";
 import {
   configureSources,

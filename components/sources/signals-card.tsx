@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { useView } from "@/components/gateways/gateway-context";
 import { Card } from "@/components/ui/card";
-import { type Clock, useClock } from "@/components/ui/clock";
+import { Ago, type Clock, useClock } from "@/components/ui/clock";
 import { Empty, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago, Muted } from "@/components/ui/text";
+import { Muted } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";
 import { formatCount, formatShare, plural } from "@/lib/base/format";
 import type { getSources } from "@/lib/traffic/schemas";

@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { useRead } from "@/components/api/hooks";
 import { Card } from "@/components/ui/card";
+import { Ago } from "@/components/ui/clock";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
-import { Ago, Muted } from "@/components/ui/text";
+import { Muted } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";
 import { listUploads } from "@/lib/ingest/schemas";
 import { ReceiptDetails } from "./receipt";

@@ -1,20 +1,19 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { parseAsStringLiteral, useQueryStates } from "nuqs";
-import type { ComponentProps, ReactNode } from "react";
-import { useRead } from "@/components/api/hooks";
+import { type ReactNode, useCallback, useDeferredValue, useMemo } from "react";
 import type { Timeline } from "@/components/charts/prepare";
-import { TimeChart } from "@/components/charts/time-chart";
+import { TimeChart, type TimeChartProps } from "@/components/charts/time-chart";
 import { useView } from "@/components/gateways/gateway-context";
 import { Card } from "@/components/ui/card";
 import { Segmented } from "@/components/ui/form";
 import { Empty, Loaded } from "@/components/ui/states";
-import type { Reply } from "@/lib/base/contract";
 import { iso, type Range } from "@/lib/base/time";
-import { getSeries, type Summary } from "@/lib/traffic/schemas";
+import type { Summary } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS } from "@/lib/traffic/source-kinds";
+import type { RequestRole } from "@/lib/traffic/vocabulary";
 import type { Filters } from "./filters";
 import { NoFindings } from "./findings";
+import { useSeries } from "./series";
 import {
   type AdoptionMeasure,
   adoptionTimeline,
@@ -25,50 +24,74 @@ import {
 
 const LEGEND_HEIGHT = 28;
 
-/** A screen calls it early too, so that its charts' data loads beside its summary and not after it. */
-export function useSeries(filters: Filters): UseQueryResult<Reply<typeof getSeries>> {
-  const { params, query } = useView();
-  return useRead(getSeries, { params, query: { ...query, ...filters } });
-}
-
-interface ChartCardProps extends Pick<ComponentProps<typeof TimeChart>, "title" | "shape" | "unit"> {
+interface ChartCardProps extends Pick<TimeChartProps, "title" | "shape" | "unit"> {
   hint: string;
   filters: Filters;
   height?: number;
   actions?: ReactNode;
+  /** The chart is drawn again whenever this is another function. */
   prepare(source: TimelineSource): Timeline;
+  /** Narrows the requests that a click opens. */
+  role?: RequestRole;
+  /** Drawn only once the rest of the screen is there. */
+  canWait?: boolean;
   empty: ReactNode;
 }
 
 /** Dragging zooms in; a click opens that step's requests. */
-function ChartCard({ hint, filters, height = 190, actions, prepare, empty, ...chart }: ChartCardProps): ReactNode {
-  const { gateway, setRange, href } = useView();
+function ChartCard({
+  hint,
+  filters,
+  height = 190,
+  actions,
+  prepare,
+  role,
+  canWait,
+  empty,
+  ...chart
+}: ChartCardProps): ReactNode {
+  const { gateway, range, setRange, href } = useView();
   const router = useRouter();
   const series = useSeries(filters);
+  const isDue = useDeferredValue(true, !canWait);
+  const timeline = useMemo(
+    () => series.data && prepare({ ...series.data, revisions: gateway.revisions }),
+    [series.data, prepare, gateway.revisions],
+  );
+
+  function select(steps: Range, step: number): void {
+    // The first and the last step may count only the part of them that is in the range.
+    const [from, to] = [Math.max(steps.from, range.from), Math.min(steps.to, range.to)];
+    if (steps.to - steps.from > step) setRange({ from, to });
+    else router.push(href("/requests", { ...filters, role, from: iso(from), to: iso(to) }));
+  }
+
   return (
     <Card title={chart.title} hint={hint} actions={actions}>
-      <Loaded query={series} height={height + LEGEND_HEIGHT}>
-        {(data) => {
-          const timeline = prepare({ ...data, revisions: gateway.revisions });
-          const select = ({ from, to }: Range): void =>
-            to - from > timeline.step
-              ? setRange({ from, to })
-              : router.push(href("/requests", { ...filters, from: iso(from), to: iso(to) }));
-          return timeline.series.length > 0 ? (
-            <TimeChart {...chart} timeline={timeline} height={height} onSelect={select} />
+      <Loaded
+        query={{ data: isDue ? timeline : undefined, error: series.error, refetch: series.refetch }}
+        height={height + LEGEND_HEIGHT}
+      >
+        {(shown) =>
+          shown.series.length > 0 ? (
+            <TimeChart {...chart} timeline={shown} height={height} onSelect={(steps) => select(steps, shown.step)} />
           ) : (
             empty
-          );
-        }}
+          )
+        }
       </Loaded>
     </Card>
   );
 }
 
-const MEASURES: Record<AdoptionMeasure, { title: string; hint: string }> = {
-  workingCalls: { title: "Calls", hint: "Working calls by protocol version" },
+const MEASURES: Record<AdoptionMeasure, { title: string; hint: string; role?: RequestRole }> = {
+  workingCalls: { title: "Calls", hint: "Working calls by protocol version", role: "working" },
   clients: { title: "Clients", hint: "Each client once, under the oldest version that it used" },
-  handshakes: { title: "Handshakes", hint: "Successful handshakes and discoveries, by the version agreed" },
+  handshakes: {
+    title: "Handshakes",
+    hint: "Successful handshakes and discoveries, by the version agreed",
+    role: "negotiated",
+  },
 };
 
 export function AdoptionCard({
@@ -84,6 +107,7 @@ export function AdoptionCard({
     measure: parseAsStringLiteral(measures).withDefault(measures[0]),
     unit: parseAsStringLiteral(["share", "count"] as const).withDefault(filters.client ? "count" : "share"),
   });
+  const prepare = useCallback((source: TimelineSource) => adoptionTimeline(source, measure, unit), [measure, unit]);
   return (
     <ChartCard
       title={title}
@@ -92,7 +116,8 @@ export function AdoptionCard({
       shape="bars"
       unit={unit}
       height={230}
-      prepare={(source) => adoptionTimeline(source, measure, unit)}
+      prepare={prepare}
+      role={MEASURES[measure].role}
       empty={
         <Empty title={`No ${MEASURES[measure].title.toLowerCase()} in this range`}>
           Nothing that the sources show did any work.
@@ -124,9 +149,10 @@ export function AdoptionCard({
 interface CoveredProps {
   filters: Filters;
   summary: Summary;
+  canWait?: boolean;
 }
 
-export function FaultRatesCard({ filters, summary: { coverage } }: CoveredProps): ReactNode {
+export function FaultRatesCard({ filters, summary: { coverage }, canWait }: CoveredProps): ReactNode {
   const empty =
     coverage.outcome > 0 ? (
       <Empty title="No refusals in this range" />
@@ -143,12 +169,13 @@ export function FaultRatesCard({ filters, summary: { coverage } }: CoveredProps)
       shape="lines"
       unit="share"
       prepare={faultTimeline}
+      canWait={canWait}
       empty={empty}
     />
   );
 }
 
-export function FindingsCard({ filters, summary }: CoveredProps): ReactNode {
+export function FindingsCard({ filters, summary, canWait }: CoveredProps): ReactNode {
   return (
     <ChartCard
       title="Findings"
@@ -157,6 +184,7 @@ export function FindingsCard({ filters, summary }: CoveredProps): ReactNode {
       shape="bars"
       unit="count"
       prepare={findingTimeline}
+      canWait={canWait}
       empty={<NoFindings summary={summary} title="No findings in this range" />}
     />
   );

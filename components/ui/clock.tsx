@@ -1,14 +1,14 @@
 "use client";
 
 import { type ReactNode, useSyncExternalStore } from "react";
-import { formatMinute } from "@/lib/base/format";
-import { MINUTE } from "@/lib/base/time";
+import { formatDay, formatMinute } from "@/lib/base/format";
+import { DAY, HOUR, MINUTE } from "@/lib/base/time";
+import { type Preference, preference } from "./preference";
 
-const STORED_AS = "erawatch-local-time";
+export const ZONE: Preference<"utc" | "local"> = preference("zone", ["utc", "local"], "utc");
 
 /** Shows and reads times in UTC, or in the browser's zone. */
 export interface Clock {
-  isLocal: boolean;
   /** The same reading of the clock face, as if it were UTC. */
   wall(time: string | number): number;
   minute(time: string | number): string;
@@ -25,7 +25,6 @@ function clockOf(isLocal: boolean): Clock {
     return date.getTime() - (isLocal ? date.getTimezoneOffset() * MINUTE : 0);
   }
   return {
-    isLocal,
     wall,
     minute: (time) => formatMinute(wall(time)),
     zoneAt: (time) => (isLocal ? (zoneNames.formatToParts(new Date(time)).at(-1)?.value ?? "") : "UTC"),
@@ -36,22 +35,7 @@ function clockOf(isLocal: boolean): Clock {
 export const UTC: Clock = clockOf(false);
 const LOCAL = clockOf(true);
 
-function subscribe(onChange: () => void): () => void {
-  addEventListener("storage", onChange);
-  return () => removeEventListener("storage", onChange);
-}
-
-export function setLocalTime(isLocal: boolean): void {
-  localStorage.setItem(STORED_AS, String(isLocal));
-  dispatchEvent(new Event("storage"));
-}
-
-export const useClock = (): Clock =>
-  useSyncExternalStore(
-    subscribe,
-    () => (localStorage.getItem(STORED_AS) === "true" ? LOCAL : UTC),
-    () => UTC,
-  );
+export const useClock = (): Clock => (ZONE.use() === "local" ? LOCAL : UTC);
 
 const ENDS = { minute: 16, second: 19, millisecond: 23 };
 
@@ -62,6 +46,36 @@ export function Time({ time, to = "minute" }: { time: string | number; to?: keyo
     <time dateTime={exact} title={exact} className="whitespace-nowrap">
       {clock.minute(time)}
       {exact.slice(ENDS.minute, ENDS[to])} <span className="text-muted text-xs">{clock.zoneAt(time)}</span>
+    </time>
+  );
+}
+
+function relative(time: number): string {
+  const distance = Math.abs(Date.now() - time);
+  if (distance < MINUTE) return "just now";
+  if (distance > 45 * DAY) return formatDay(time);
+  const [step, unit] = distance < HOUR ? [MINUTE, "min"] : distance < 2 * DAY ? [HOUR, "h"] : [DAY, "days"];
+  const amount = `${Math.floor(distance / step)} ${unit}`;
+  return time < Date.now() ? `${amount} ago` : `in ${amount}`;
+}
+
+function everyHalfMinute(onTick: () => void): () => void {
+  const timer = setInterval(onTick, MINUTE / 2);
+  return () => clearInterval(timer);
+}
+
+/** It moves on by itself, or a gateway that fell silent would stay at "just now". */
+export function Ago({ time }: { time: string }): ReactNode {
+  const clock = useClock();
+  const inWords = (): string => relative(Date.parse(time));
+  return (
+    <time
+      dateTime={time}
+      title={`${clock.minute(time)} ${clock.zoneAt(time)}`}
+      className="whitespace-nowrap"
+      suppressHydrationWarning
+    >
+      {useSyncExternalStore(everyHalfMinute, inWords, inWords)}
     </time>
   );
 }

@@ -1,4 +1,3 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import clsx from "clsx";
 import { CircleAlert, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
@@ -42,7 +41,7 @@ export const Failure = ({ error }: { error: Error | null | undefined }): ReactNo
   error && <Notice tone="bad">{error.message}</Notice>;
 
 interface LoadedProps<Data> {
-  query: Pick<UseQueryResult<Data>, "data" | "error" | "isPlaceholderData"> & { refetch(): unknown };
+  query: { data: Data | undefined; error: Error | null; isPlaceholderData?: boolean; refetch(): unknown };
   /** Of the skeleton, so that nothing jumps when the data arrives. */
   height?: number;
   /** For where the answer to an earlier question would mislead while this one loads. */

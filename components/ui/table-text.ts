@@ -12,11 +12,11 @@ function textOf(node: Node): string {
 }
 
 /** Read from the page, so that no table needs a second description of its columns. */
-export function cellsOf(table: HTMLTableElement, numeric: boolean[]): CsvCell[][] {
+export function cellsOf(table: HTMLTableElement, columns: { numeric?: boolean }[]): CsvCell[][] {
   return Array.from(table.tBodies[0]?.rows ?? [], (row) =>
     Array.from(row.cells, (cell, column) => {
       const text = textOf(cell).replace(/\s+/g, " ").trim();
-      return numeric[column] && /^-?\d[\d,]*$/.test(text) ? Number(text.replaceAll(",", "")) : text;
+      return columns[column]?.numeric && /^-?\d[\d,]*$/.test(text) ? Number(text.replaceAll(",", "")) : text;
     }),
   );
 }

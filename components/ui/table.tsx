@@ -2,6 +2,7 @@
 
 import clsx from "clsx";
 import { ArrowDown, ArrowUp, Download } from "lucide-react";
+import { useQueryState } from "nuqs";
 import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { formatCount } from "@/lib/base/format";
@@ -29,16 +30,7 @@ interface TableProps<Row> {
   pageSize?: number;
 }
 
-interface Sorting {
-  title: string;
-  descending: boolean;
-}
-
-function sorted<Row>(
-  rows: readonly Row[],
-  sortBy: Column<Row>["sortBy"],
-  descending: boolean | undefined,
-): readonly Row[] {
+function sorted<Row>(rows: readonly Row[], sortBy: Column<Row>["sortBy"], descending: boolean): readonly Row[] {
   if (!sortBy) return rows;
   return rows.toSorted((a, b) => {
     const [first, second] = descending ? [sortBy(b), sortBy(a)] : [sortBy(a), sortBy(b)];
@@ -49,37 +41,26 @@ function sorted<Row>(
 }
 
 export function Table<Row>({ label, columns, rows, keyOf, empty, pageSize = 50 }: TableProps<Row>): ReactNode {
-  const [sorting, setSorting] = useState<Sorting>();
+  // In the URL, so that Back finds the table as it was left. It is a sign and a column's title.
+  const [order, setOrder] = useQueryState(`sort-${label.toLowerCase().replaceAll(" ", "-")}`);
+  const descending = order?.startsWith("-") ?? false;
+  const sortedBy = columns.find(({ title }) => title === order?.slice(1));
   const [pages, setPages] = useState(1);
   const table = useRef<HTMLTableElement>(null);
   if (rows.length === 0) return <div className="border-t">{empty}</div>;
 
-  const shown = sorted(rows, columns.find(({ title }) => title === sorting?.title)?.sortBy, sorting?.descending).slice(
-    0,
-    pages * pageSize,
-  );
+  const shown = sorted(rows, sortedBy?.sortBy, descending).slice(0, pages * pageSize);
 
   async function download(): Promise<void> {
     const { csvFile } = await import("@/lib/base/csv-output");
     flushSync(() => setPages(Number.POSITIVE_INFINITY));
-    const cells = table.current
-      ? cellsOf(
-          table.current,
-          columns.map(({ numeric = false }) => numeric),
-        )
-      : [];
+    const cells = table.current ? cellsOf(table.current, columns) : [];
     setPages(pages);
-    const isData = (_: unknown, column: number): boolean => columns[column]?.title !== "Actions";
-    saveCsv(
-      label.toLowerCase(),
-      csvFile(
-        columns.map(({ title }) => title).filter(isData),
-        cells.map((row) => row.filter(isData)),
-      ),
-    );
+    const withoutActions = <Cell,>(row: Cell[]): Cell[] => row.filter((_, at) => columns[at]?.title !== "Actions");
+    saveCsv(label.toLowerCase(), csvFile(withoutActions(columns.map(({ title }) => title)), cells.map(withoutActions)));
   }
 
-  const Arrow = sorting?.descending ? ArrowDown : ArrowUp;
+  const Arrow = descending ? ArrowDown : ArrowUp;
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a table that scrolls must be reachable by keyboard */}
@@ -91,7 +72,7 @@ export function Table<Row>({ label, columns, rows, keyOf, empty, pageSize = 50 }
                 <th
                   key={title}
                   scope="col"
-                  aria-sort={sorting?.title === title ? (sorting.descending ? "descending" : "ascending") : undefined}
+                  aria-sort={sortedBy?.title === title ? (descending ? "descending" : "ascending") : undefined}
                   className={clsx(
                     "h-8 whitespace-nowrap px-2.5 font-medium first:pl-4 last:pr-4",
                     numeric ? "text-right" : "text-left",
@@ -102,11 +83,11 @@ export function Table<Row>({ label, columns, rows, keyOf, empty, pageSize = 50 }
                       type="button"
                       className="inline-flex h-6 items-center gap-1 hover:text-ink"
                       onClick={() =>
-                        setSorting({ title, descending: sorting?.title === title ? !sorting.descending : numeric })
+                        setOrder(((sortedBy?.title === title ? !descending : numeric) ? "-" : "+") + title)
                       }
                     >
                       {heading}
-                      {sorting?.title === title && <Arrow className="size-3" />}
+                      {sortedBy?.title === title && <Arrow className="size-3" />}
                     </button>
                   ) : (
                     heading

@@ -2,25 +2,6 @@
 
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { formatDay } from "@/lib/base/format";
-import { DAY, HOUR, MINUTE } from "@/lib/base/time";
-
-function relative(time: number): string {
-  const distance = Math.abs(Date.now() - time);
-  if (distance < MINUTE) return "just now";
-  if (distance > 45 * DAY) return formatDay(time);
-  const [step, unit] = distance < HOUR ? [MINUTE, "min"] : distance < 2 * DAY ? [HOUR, "h"] : [DAY, "days"];
-  const amount = `${Math.floor(distance / step)} ${unit}`;
-  return time < Date.now() ? `${amount} ago` : `in ${amount}`;
-}
-
-export function Ago({ time }: { time: string }): ReactNode {
-  return (
-    <time dateTime={time} title={`${time.slice(0, 19).replace("T", " ")} UTC`} className="whitespace-nowrap">
-      {relative(Date.parse(time))}
-    </time>
-  );
-}
 
 export const Muted = ({ children }: { children: ReactNode }): ReactNode => (
   <span className="text-muted">{children}</span>
