@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { PRIVATE_TEXT } from "@/lib/simulator/script";
-import { createAccount, expect, expectAccessible, GATEWAY, goTo, logOf, madeUpCalls, test } from "./kit";
+import { button, createAccount, expect, expectAccessible, GATEWAY, goTo, logOf, madeUpCalls, test } from "./kit";
 
 test("from the first sign-in, through an upload, to the cause of a downgrade", async ({ page, install }) => {
   const erawatch = install();
@@ -135,6 +135,31 @@ test("from the first sign-in, through an upload, to the cause of a downgrade", a
     await expectAccessible(page);
   });
 
+  await test.step("a figure leads to the requests that it counts, and Back to the table as it was sorted", async () => {
+    await page.goto(`${url}/gateways/${GATEWAY}/clients?method=initialize`);
+    await button(page, "Requests").click();
+    await button(page, "Requests").click();
+    const fewest = page.getByRole("row").nth(1).getByRole("link", { name: /^\d+$/ });
+    await expect(page.getByRole("columnheader", { name: "Requests" })).toHaveAttribute("aria-sort", "ascending");
+    await expect(page).toHaveURL(/sort-clients=%2BRequests/);
+    const count = Number(await fewest.textContent());
+    await fewest.click();
+    await expect(page.getByRole("table", { name: "Requests" }).getByRole("row")).toHaveCount(count + 1);
+    await page.goBack();
+    await expect(fewest).toHaveText(String(count));
+  });
+
+  await test.step("a refresh that fails says so, and keeps the figures", async () => {
+    const warning = page.getByText("missing or out of date");
+    await page.route("**/summary?*", (route) => route.abort());
+    await button(page, "Refresh").click();
+    await expect(warning).toBeVisible();
+    await expect(page.getByRole("table", { name: "Clients" })).toBeVisible();
+    await page.unrouteAll();
+    await button(page, "Refresh").click();
+    await expect(warning).toBeHidden();
+  });
+
   await test.step("an invited viewer can read and not write; the set-up link is spent", async () => {
     await goTo(page, "Settings");
     await expectAccessible(page);
@@ -144,6 +169,11 @@ test("from the first sign-in, through an upload, to the cause of a downgrade", a
     await page.keyboard.press("Escape");
     await page.getByRole("button", { name: "Sign out" }).click();
     await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+    await page.goto(`${url}/gateways/${GATEWAY}/errors`);
+    await page.getByLabel("Email").fill("admin@example.com");
+    await page.getByLabel("Password").fill("a long enough password");
+    await button(page, "Sign in").click();
+    await expect(page.getByRole("heading", { name: "Errors", exact: true })).toBeVisible();
     await createAccount(page, invitation, "Viewer");
     await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
     await goTo(page, "Sources");

@@ -162,7 +162,7 @@ function EntriesCard(): ReactNode {
             {filters.subject}
           </Chip>
         )}
-        {input("search", "Search the details", "search", "ml-auto w-60")}
+        {input("search", "Search the details", "search", "ml-auto w-full sm:w-60")}
       </div>
       <Loaded query={query} height={400}>
         {() => (

@@ -8,45 +8,11 @@ import { Check, type Entries, Field, Form, Input, TextArea, type WriteState } fr
 import { Empty, Loaded } from "@/components/ui/states";
 import { unique } from "@/lib/base/collections";
 import type { Input as InputOf } from "@/lib/base/contract";
-import { formatDay } from "@/lib/base/format";
-import { DAY } from "@/lib/base/time";
-import { type Change, checkList, criteriaSchema, type proposeChange, type Waiver } from "@/lib/changes/schemas";
+import { type Change, checkList, criteriaSchema, type proposeChange } from "@/lib/changes/schemas";
 import { AGENTCORE_VERSIONS } from "@/lib/gateways/schemas";
 import { isSameList } from "@/lib/gateways/version-diff";
 import { ListDiff } from "./badges";
-import { VerdictView } from "./verdict-view";
-
-function WaiverFields({ reasonKey, waiver }: { reasonKey: string; waiver?: Waiver }): ReactNode {
-  const [isWaived, setWaived] = useState(waiver !== undefined);
-  return (
-    <div className="mt-1.5 flex flex-wrap items-center gap-2">
-      <Check name="waive" value={reasonKey} checked={isWaived} onChange={({ target }) => setWaived(target.checked)}>
-        Waive
-      </Check>
-      {isWaived && (
-        <>
-          <Input
-            name={`why ${reasonKey}`}
-            aria-label="Why this is acceptable"
-            placeholder="Why this is acceptable"
-            required
-            maxLength={500}
-            defaultValue={waiver?.reason}
-            className="flex-1"
-          />
-          <span className="text-muted">until</span>
-          <Input
-            name={`until ${reasonKey}`}
-            aria-label="Expiry of the waiver"
-            type="date"
-            required
-            defaultValue={formatDay(waiver?.expiresAt ?? Date.now() + 7 * DAY)}
-          />
-        </>
-      )}
-    </div>
-  );
-}
+import { WaiverFields, waiversIn } from "./waiver-fields";
 
 interface ProposalFormProps {
   initialList: string[];
@@ -65,7 +31,8 @@ export function ProposalForm({ initialList, change, write, onSubmit }: ProposalF
   const defaults = criteriaSchema.parse(use(ViewerContext).isDemo ? { watchMinutes: 0.5 } : {});
   const criteria = change?.criteria ?? defaults;
 
-  function submit({ text, has, data }: Entries): void {
+  function submit(entries: Entries): void {
+    const { text, has } = entries;
     onSubmit({
       supportedVersions: list,
       reason: text("reason"),
@@ -76,9 +43,7 @@ export function ProposalForm({ initialList, change, write, onSubmit }: ProposalF
         maxRefusalRise: Number(text("maxRefusalRise")),
         autoRollback: has("autoRollback"),
       },
-      waivers: data
-        .getAll("waive")
-        .map((key) => ({ key: String(key), reason: text(`why ${key}`), expiresAt: text(`until ${key}`) })),
+      waivers: waiversIn(entries),
     });
   }
 
@@ -165,16 +130,7 @@ export function ProposalForm({ initialList, change, write, onSubmit }: ProposalF
           className={verdict.isPlaceholderData && isReady ? "opacity-60" : undefined}
         >
           {isReady ? (
-            <Loaded query={verdict}>
-              {(data) => (
-                <VerdictView
-                  verdict={data}
-                  beside={({ key }) => (
-                    <WaiverFields reasonKey={key} waiver={change?.waivers.find((waiver) => waiver.key === key)} />
-                  )}
-                />
-              )}
-            </Loaded>
+            <Loaded query={verdict}>{(data) => <WaiverFields verdict={data} waivers={change?.waivers ?? []} />}</Loaded>
           ) : list.length === 0 ? (
             <Empty title="The list is empty">A gateway with no version would refuse every client.</Empty>
           ) : (

@@ -11,6 +11,10 @@ import { LevelBadge } from "./badges";
 
 const CLIENTS_NAMED = 30;
 
+/** By name, since rows in order of last use would swap places while their waivers are typed. */
+const worstFirst = (a: Reason, b: Reason): number =>
+  Number(b.level === "unsafe") - Number(a.level === "unsafe") || a.text.localeCompare(b.text, "en");
+
 function Clients<Client extends NamedClient>({
   title,
   clients,
@@ -51,10 +55,10 @@ export function VerdictView({ verdict, beside }: { verdict: Verdict; beside?(rea
         {safeFrom && ` It can be safe on ${formatDay(safeFrom)} at the earliest.`}
       </p>
       <ul aria-label="Reasons">
-        {reasons.map((reason) => (
+        {reasons.toSorted(worstFirst).map((reason) => (
           <li
             key={reason.key}
-            className="grid grid-cols-[5.75rem_minmax(0,1fr)] items-start justify-items-start gap-x-3 border-t py-2.5"
+            className="grid items-start justify-items-start gap-x-3 gap-y-1 border-t py-2.5 sm:grid-cols-[5.75rem_minmax(0,1fr)]"
           >
             {disruptedKeys.has(reason.key) ? (
               <LevelBadge level="unknown">Disrupted</LevelBadge>
@@ -72,6 +76,11 @@ export function VerdictView({ verdict, beside }: { verdict: Verdict; beside?(rea
                     className="link"
                   >
                     {reason.requests ? "Requests" : "Sources"}
+                  </Link>
+                )}
+                {reason.requests?.client && (
+                  <Link href={href(`/clients/${reason.requests.client}`)} className="link ml-2">
+                    Client
                   </Link>
                 )}
               </p>

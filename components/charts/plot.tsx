@@ -46,6 +46,7 @@ function Readings({ at, timeline, series }: { at: Step | undefined; timeline: Ti
     <div className="min-w-44 rounded-md border bg-surface p-2.5 text-xs shadow-lg">
       <p className="mb-1 font-medium">{stepLabel(at.start, timeline.step, Date.now(), clock)}</p>
       {!at.readings && <p className="text-muted">No data</p>}
+      {at.readings?.size === 0 && <p className="text-muted">None</p>}
       {series.map((each) => {
         const reading = at.readings?.get(each.key);
         return (

@@ -74,8 +74,8 @@ const columnsFor = (href: View["href"], filters: Filters, hasFindings: boolean):
   {
     title: "Owner",
     sortBy: ({ owner }) => owner ?? "~",
-    className: "max-w-32 truncate",
-    cell: ({ owner }) => owner ?? <Muted>–</Muted>,
+    className: "max-w-40 truncate",
+    cell: ({ owner }) => (owner ? <span title={owner}>{owner}</span> : <Muted>–</Muted>),
   },
   {
     title: "Last seen",
@@ -124,12 +124,14 @@ function ClientsTable({ summary, filters }: { summary: Summary; filters: Filters
               {version}
             </Chip>
           )}
-          <p className="flex-1 text-muted text-xs">{group !== "all" && GROUPS[group].meaning}</p>
+          <p className="flex-1 text-muted text-xs max-sm:basis-full max-sm:empty:hidden">
+            {group !== "all" && GROUPS[group].meaning}
+          </p>
           <Input
             type="search"
             aria-label="Search clients"
             placeholder="Name, caller, owner or label"
-            className="w-60"
+            className="w-full sm:w-60"
             value={search}
             onChange={({ target }) => set({ search: target.value })}
           />

@@ -19,7 +19,7 @@ export function DiagnosesCard({ diagnoses }: { diagnoses: Diagnosis[] }): ReactN
               {finding ? <FindingBadge kind={finding} count={connections} /> : <Badge>Legacy only</Badge>}
               {lastAt && (
                 <p className="mt-1 text-muted text-xs">
-                  Last <Ago time={lastAt} />
+                  Last time: <Ago time={lastAt} />
                 </p>
               )}
             </div>

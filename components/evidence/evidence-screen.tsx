@@ -96,7 +96,7 @@ function MatrixCard({ matrix }: { matrix: Matrix }): ReactNode {
             options={tabs}
             onChange={(status) => setFilter({ status })}
           />
-          <p className="flex-1 text-muted text-xs">
+          <p className="min-w-48 flex-1 text-muted text-xs">
             Calls are production traffic in this range.
             {matrix.rows.some(({ cells }) => cells.some(({ origin }) => origin === "selfReported")) &&
               " * is self-reported."}
@@ -105,7 +105,7 @@ function MatrixCard({ matrix }: { matrix: Matrix }): ReactNode {
             type="search"
             aria-label="Search builds"
             placeholder="Client, build or owner"
-            className="w-60"
+            className="w-full sm:w-60"
             value={search}
             onChange={({ target }) => setFilter({ search: target.value })}
           />

@@ -23,7 +23,7 @@ export function OverviewScreen(): ReactNode {
           <>
             <Alarms />
             <p className="text-pretty py-1 font-medium text-xl tracking-tight">
-              {adoption} <span className="text-muted">{clients}</span>
+              {adoption} <span className="text-muted max-lg:block">{clients}</span>
             </p>
             <NextStep />
             <AdoptionCard title="Adoption" filters={filters} measures={["workingCalls", "clients"]} />

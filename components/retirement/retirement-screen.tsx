@@ -31,7 +31,7 @@ type Judged = Verdict & { id: string };
 const download = (name: string, tasks: Task[]): void => saveCsv(name, worklistCsv(tasks));
 
 const gatewayColumns = (version: string): Column<Judged>[] => [
-  { title: "Gateway", className: "font-medium", cell: ({ id }) => id },
+  { title: "Gateway", className: "whitespace-nowrap font-medium", cell: ({ id }) => id },
   { title: "Verdict", cell: ({ verdict }) => <LevelBadge level={verdict} /> },
   { title: "Still use it", numeric: true, cell: ({ breaks }) => breaks.length },
   { title: "Have moved", numeric: true, cell: ({ moved }) => moved.length },
@@ -96,7 +96,7 @@ const clientColumns = (gateways: Judged[]): Column<Task[]>[] => [
 ];
 
 function Plan({ version, gateways }: { version: string; gateways: Judged[] }): ReactNode {
-  const tasks = tasksIn(gateways);
+  const tasks = tasksIn(gateways).sort((a, b) => clientTitle(a).localeCompare(clientTitle(b), "en"));
   const owners = [...groupBy(tasks, ({ owner }) => owner ?? "No owner")];
   return (
     <>

@@ -13,12 +13,17 @@ import { Button } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { Link } from "@/components/ui/link";
 import { listAlerts } from "@/lib/alerts/schemas";
+import { unique } from "@/lib/base/collections";
 import { Keyboard } from "./keyboard";
 import { Logo } from "./logo";
 import { ReadStatus } from "./read-status";
 import { GATEWAY_SECTIONS, GLOBAL_SECTIONS } from "./sections";
 import { type Viewer, ViewerContext } from "./viewer";
 import { useWhereabouts } from "./whereabouts";
+
+/** In a narrow window the links scroll sideways. */
+const bringIntoView = (link: HTMLElement | null): void =>
+  link?.parentElement?.scrollTo({ left: link.offsetLeft - innerWidth / 3 });
 
 function NavLink({
   href,
@@ -34,6 +39,7 @@ function NavLink({
   return (
     <Link
       href={href}
+      ref={current ? bringIntoView : undefined}
       aria-current={current ? "page" : undefined}
       className={clsx(
         "flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium",
@@ -69,7 +75,7 @@ function GatewayLinks(): ReactNode {
         onChange={({ target }) => router.push(hrefOf(target.value, section))}
         className="shrink-0 truncate font-medium max-md:max-w-40 md:mb-2 md:w-full"
       >
-        {gatewayIds.map((id) => (
+        {unique([...gatewayIds, gatewayId]).map((id) => (
           <option key={id}>{id}</option>
         ))}
       </Select>

@@ -54,7 +54,7 @@ function Status({ failure, progress, hasRecords, kind, lastProblem }: LogSourceS
 
 const COLUMNS: Column<LogSourceStatus>[] = [
   { title: "Kind", className: "whitespace-nowrap font-medium", cell: ({ kind }) => SOURCE_KINDS[kind].title },
-  { title: "Log group or S3 prefix", className: "break-all", cell: ({ location }) => <Mono>{location}</Mono> },
+  { title: "Log group or S3 prefix", className: "min-w-64 break-all", cell: ({ location }) => <Mono>{location}</Mono> },
   { title: "Status", className: "max-w-md", cell: Status },
   { title: "Read up to", numeric: true, cell: ({ readUntil }) => <Ago time={readUntil} /> },
   { title: "Actions", numeric: true, cell: (source) => <Stop source={source} /> },

@@ -43,6 +43,7 @@ function Stretches({ stretches }: Pick<Source, "stretches">): ReactNode {
 const COLUMNS: Column<Source>[] = [
   {
     title: "Source",
+    className: "min-w-52",
     cell: ({ name, sees }) => {
       const unseen = SIGNALS.filter((signal) => !sees.includes(signal)).map((signal) =>
         BLIND_SPOTS[signal].title.toLowerCase(),

@@ -31,7 +31,7 @@ function timeline(
   read: (point: Point) => [string, Reading][] | undefined,
 ): Timeline {
   const steps = source.points.map((point) => {
-    const readings = point.requests > 0 ? read(point) : undefined;
+    const readings = point.hasData ? read(point) : undefined;
     return { start: Date.parse(point.start), readings: readings && new Map(readings) };
   });
   return { step: source.stepHours * HOUR, series, steps, markers: markersOf(source.revisions) };

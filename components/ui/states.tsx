@@ -1,7 +1,9 @@
 import clsx from "clsx";
 import { CircleAlert, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button } from "./button";
+import { isRefusal } from "@/lib/base/errors";
+import { Button, buttonClass } from "./button";
+import { Link } from "./link";
 
 export function Empty({
   title,
@@ -51,6 +53,20 @@ interface LoadedProps<Data> {
 
 export function Loaded<Data>({ query, height = 120, exact, children }: LoadedProps<Data>): ReactNode {
   if (query.data !== undefined && !(exact && query.isPlaceholderData)) return children(query.data);
+  if (isRefusal(query.error) && query.error.code === "notFound") {
+    return (
+      <Empty
+        title="Not found"
+        action={
+          <Link href="/" className={buttonClass()}>
+            Go to the dashboard
+          </Link>
+        }
+      >
+        {query.error.message}
+      </Empty>
+    );
+  }
   if (query.error) {
     return (
       <Empty title="This could not be loaded" action={<Button onClick={() => query.refetch()}>Try again</Button>}>

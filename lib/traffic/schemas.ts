@@ -83,6 +83,7 @@ export const getSummary = contract({
 
 const point = figures.extend({
   start: timestamp,
+  hasData: z.boolean().describe("The gateway has records here, whatever the filters: so no requests means zero"),
   clients: byVersion.describe("Each client once, under the oldest version that it used"),
 });
 export type Point = z.infer<typeof point>;

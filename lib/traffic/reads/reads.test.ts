@@ -88,6 +88,13 @@ test("the series and every breakdown add up to the summary", async () => {
   );
 });
 
+test("a step in which a client was quiet differs from one without records", async () => {
+  const { points } = await series(gateway.id, { from: START - DAY, to: START + DAY, tool: "never-called" });
+  expect(points.filter(({ requests }) => requests > 0)).toEqual([]);
+  expect(points.slice(0, 24).some(({ hasData }) => hasData)).toBe(false);
+  expect(points.slice(24).some(({ hasData }) => hasData)).toBe(true);
+});
+
 test("a label selects its clients", async () => {
   const { id, requests } = clientNamed("checkout-agent");
   await edit(TESTER, id, { labels: { team: "payments" } });

@@ -35,7 +35,7 @@ function clientsByOldestVersion(outcomes: KindTotal<Outcome>[]): Record<string, 
 export async function series(gatewayId: string, filter: Filter): Promise<Reply<typeof getSeries>> {
   const scope = await scopeOf(gatewayId, filter);
   const step = stepFor(scope.range);
-  const buckets = await readRange(scope.gatewayKey, [scope.dimension, "finding"], scope.range, step);
+  const buckets = await readRange(scope.gatewayKey, [scope.dimension, "finding", "source"], scope.range, step);
   const byStep = groupBy(buckets, ({ from }) => floorTo(from, step));
 
   const totalsOf = <Name extends keyof Kinds>(name: Name, start: number): KindTotal<Kinds[Name]>[] =>
@@ -47,7 +47,13 @@ export async function series(gatewayId: string, filter: Filter): Promise<Reply<t
   const points = bucketsOf(scope.range, step).map((start) => {
     const outcomes = totalsOf(scope.dimension, start);
     const findings = hasFindings(scope) ? totalsOf("finding", start) : [];
-    return { start: iso(start), ...figuresOf({ outcomes, findings }), clients: clientsByOldestVersion(outcomes) };
+    const hasData = byStep.get(start)?.some(({ packed }) => packed.numbers.length > 0) ?? false;
+    return {
+      start: iso(start),
+      hasData,
+      ...figuresOf({ outcomes, findings }),
+      clients: clientsByOldestVersion(outcomes),
+    };
   });
   return { stepHours: step / HOUR, points };
 }
