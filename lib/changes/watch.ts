@@ -1,14 +1,13 @@
 import { SYSTEM } from "@/lib/audit/chain";
-import { isBehind } from "@/lib/base/outbox";
 import { prisma } from "@/lib/base/prisma";
 import { settings } from "@/lib/base/settings";
 import { pool } from "@/lib/base/sql";
 import { DAY, floorTo, MINUTE, type Range, SECOND } from "@/lib/base/time";
 import { clientsById } from "@/lib/clients/read.sql";
 import type { Change as Row } from "@/lib/generated/prisma/client";
-import { settle } from "@/lib/traffic/append";
 import { blockedIn } from "@/lib/traffic/connections/findings.sql";
 import { readCells } from "@/lib/traffic/rollups/read";
+import { bringUpToDate } from "@/lib/traffic/up-to-date";
 import { type Aftermath, healthOf } from "./health";
 import { createChange } from "./propose";
 import { type Watch, watchSchema } from "./schemas";
@@ -27,7 +26,7 @@ export function cutShort({ watch }: Row): Move {
 
 async function aftermathOf(row: ChangeRow, appliedAt: number, length: number): Promise<Aftermath> {
   const { gatewayKey } = row;
-  if (await isBehind(pool(), gatewayKey)) await settle([gatewayKey]);
+  await bringUpToDate(gatewayKey);
   // Later records may still be on their way, and with them the retry that makes a refusal harmless.
   const completeUntil = Date.now() - settings().ERAWATCH_LATE_RECORD_SECONDS * SECOND;
   const usageIn = async (range: Range): Promise<Aftermath["earlier"]> =>

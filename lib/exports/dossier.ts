@@ -2,9 +2,7 @@ import type { Entry } from "@/lib/audit/entry";
 import { entriesOfSubjects } from "@/lib/audit/read.sql";
 import { sum, unique } from "@/lib/base/collections";
 import type { Reply } from "@/lib/base/contract";
-import { isBehind } from "@/lib/base/outbox";
 import { prisma } from "@/lib/base/prisma";
-import { pool } from "@/lib/base/sql";
 import { iso, type Range } from "@/lib/base/time";
 import { historyOf } from "@/lib/changes/history";
 import type { Change, RevisionRow } from "@/lib/changes/schemas";
@@ -17,11 +15,11 @@ import type { Matrix, Run } from "@/lib/evidence/schemas";
 import type { GatewayRef } from "@/lib/gateways/find";
 import { diffVersions } from "@/lib/gateways/version-diff";
 import { isLegacy, LEGACY_ERA, UNKNOWN_VERSION } from "@/lib/protocol/versions";
-import { settle } from "@/lib/traffic/append";
 import { series } from "@/lib/traffic/reads/series";
 import { sources } from "@/lib/traffic/reads/sources";
 import { summarise } from "@/lib/traffic/reads/summary";
 import type { getSeries, getSources, Summary } from "@/lib/traffic/schemas";
+import { bringUpToDate } from "@/lib/traffic/up-to-date";
 
 type Sources = Reply<typeof getSources>;
 
@@ -104,7 +102,7 @@ async function changesIn(gatewayKey: number, { from, to }: Range, id: number | n
 }
 
 export async function dossierOf({ id, key }: GatewayRef, range: Range, change: number | null): Promise<Dossier> {
-  if (await isBehind(pool(), key)) await settle([key]);
+  await bringUpToDate(key);
   const revisions = (await historyOf(id)).filter(({ since }) => Date.parse(since) < range.to);
   const matrix = await matrixOf(id, range, Number.POSITIVE_INFINITY);
   const clientIds = unique(matrix.rows.flatMap(({ client }) => client?.id ?? []));

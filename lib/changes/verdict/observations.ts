@@ -1,6 +1,5 @@
 import { setImmediate } from "node:timers/promises";
 import { groupBy, unique } from "@/lib/base/collections";
-import { isBehind } from "@/lib/base/outbox";
 import { prisma } from "@/lib/base/prisma";
 import { settings } from "@/lib/base/settings";
 import { pool } from "@/lib/base/sql";
@@ -11,7 +10,6 @@ import type { Client } from "@/lib/clients/schemas";
 import { type GatewayRef, type Revision, revisionsOf } from "@/lib/gateways/find";
 import { DEFAULT_QUIET_HOURS } from "@/lib/gateways/schemas";
 import { currentRevision } from "@/lib/gateways/version-diff";
-import { settle } from "@/lib/traffic/append";
 import { type BlockedHandshakes, blockedHandshakesIn } from "@/lib/traffic/connections/findings.sql";
 import { vouchedRanges } from "@/lib/traffic/coverage.sql";
 import { stepToFindGapsOf, vouchedBy } from "@/lib/traffic/gaps";
@@ -19,6 +17,7 @@ import { rangeOf } from "@/lib/traffic/reads/scope";
 import { type Kinds, splitUsage } from "@/lib/traffic/rollups/dimensions";
 import { readCells, readRange } from "@/lib/traffic/rollups/read";
 import { type Cell, Tally } from "@/lib/traffic/rollups/tally";
+import { bringUpToDate } from "@/lib/traffic/up-to-date";
 import { OTHERS } from "@/lib/traffic/vocabulary";
 import type { NamedClient } from "../schemas";
 import { countingAsUse, USAGE_STEP, Usage, type UsageCell } from "./usage";
@@ -97,7 +96,7 @@ async function summarise(
 
 /** Without a range: the last 35 days at least, up to now. Waits for records that are stored and not yet counted. */
 export async function observe({ key, quietHours }: GatewayRef, given: Partial<Range> = {}): Promise<Observations> {
-  if (await isBehind(pool(), key)) await settle([key]);
+  await bringUpToDate(key);
   const now = Date.now();
   const to = given.to ?? now;
   const window = rangeOf({ from: given.from ?? floorTo(to - WINDOW, HOUR), to });
