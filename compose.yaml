@@ -1,4 +1,4 @@
-# Put POSTGRES_PASSWORD (letters and digits) and any other setting in .env, then: docker compose up
+# Put POSTGRES_PASSWORD (letters and digits), ERAWATCH_SECRETS_KEY and any other setting in .env, then: docker compose up
 name: erawatch
 
 x-erawatch: &erawatch
@@ -9,6 +9,7 @@ x-erawatch: &erawatch
   env_file: [{ path: .env, required: false }]
   environment:
     DATABASE_URL: postgresql://erawatch:${POSTGRES_PASSWORD:?set it in .env}@database/erawatch
+    ERAWATCH_SECRETS_KEY: ${ERAWATCH_SECRETS_KEY:?set it in .env}
     ERAWATCH_URL: ${ERAWATCH_URL:-http://localhost:3000}
   # The session secret and the signing key.
   volumes: [keys:/data]

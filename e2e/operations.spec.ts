@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { statSync, truncateSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import { createChannel, listAlerts, listDeliveries } from "@/lib/alerts/schemas";
+import { createChannel, listAlerts, listDeliveries, testChannel } from "@/lib/alerts/schemas";
 import { checkAudit } from "@/lib/audit/schemas";
 import { chunks } from "@/lib/base/collections";
 import { randomSecret } from "@/lib/base/digest";
@@ -43,6 +43,7 @@ test("two web and two worker processes answer as one does, whichever of them is 
     DATABASE_URL: database.url,
     ERAWATCH_POLL_SECONDS: "1",
     ERAWATCH_SESSION_SECRET: randomSecret(),
+    ERAWATCH_SECRETS_KEY: randomSecret(),
     ERAWATCH_URL: "http://erawatch.test",
   };
   const [webs, workers, alone] = [[install(shared), install(shared)], [install(shared), install(shared)], install()];
@@ -125,16 +126,18 @@ test("SIGTERM lets a request in hand finish, and the log is JSON without secrets
   for (const secret of ["hidden", erawatch.token]) expect(erawatch.output).not.toContain(secret);
 });
 
-test("a backup of a running server restores its figures, its audit log and its signing key", async ({ install }) => {
+test("a backup of a running server restores its figures, its audit log and its keys", async ({ install }) => {
   const [original, restored] = [install(), install()];
   const file = join(original.folder, "backup.zip");
   const keyOf = async (erawatch) => (await call(erawatch, "/api/v1/signing-key")).text();
   await original.start();
   await send(original, calls.slice(0, 1000));
   const key = await keyOf(original);
+  const receiver = await startReceiver();
+  const channel = await original.api(createChannel, { body: { name: "On-call", kind: "slack", url: receiver.url } });
   expect(await original.run(["backup", file])).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining("and the signing key"),
+    stdout: expect.stringContaining("signing-key.pem and secrets-key"),
   });
   expect(statSync(file).mode & 0o077).toBe(0);
   expect((await original.run(["backup", file])).stderr).toContain("replaces no file");
@@ -147,6 +150,8 @@ test("a backup of a running server restores its figures, its audit log and its s
   const { entries } = await original.api(checkAudit, {});
   expect(await restored.api(checkAudit, {})).toMatchObject({ entries: entries + 1, brokenAt: null });
   expect(await keyOf(restored)).toBe(key);
+  const delivery = await restored.api(testChannel, { params: { channelId: channel.id } }).finally(receiver.stop);
+  expect(delivery.state).toBe("delivered");
   expect((await call(restored, `/api/v1/gateways/${GATEWAY}/export`)).status).toBe(200);
   await send(restored, calls.slice(1000, 1100));
   expect((await figuresOf(restored)).requests).toBe(1100);

@@ -1,5 +1,5 @@
 import { Webhook } from "standardwebhooks";
-import { afterEach, expect, onTestFinished, test } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { prisma } from "@/lib/base/prisma";
 import { DAY, HOUR, MINUTE } from "@/lib/base/time";
 import { configure } from "@/lib/gateways/connect";
@@ -118,8 +118,30 @@ test("a message is given up after a day; a test follows no redirect; both are in
   ]);
   expect(receiver.received).toHaveLength(3);
 
-  const shown = JSON.stringify([await allChannels(), await latestDeliveries(), await prisma().auditEntry.findMany()]);
+  const shown = JSON.stringify([
+    await allChannels(),
+    await latestDeliveries(),
+    await prisma().auditEntry.findMany(),
+    await prisma().alertChannel.findMany(),
+  ]);
   for (const secret of ["secret-path", channel.secret]) expect(shown).not.toContain(secret);
+});
+
+test("without its key no channel is saved, and a message waits for a process that has it", async () => {
+  const { setFault, deliver, receiver } = await watched();
+  await setFault(true);
+  onTestFinished(vi.unstubAllEnvs);
+  vi.stubEnv("ERAWATCH_SECRETS_KEY", "");
+  await expect(addChannel(TESTER, { name: "x", kind: "slack", url: receiver.url })).rejects.toThrow(/SECRETS_KEY/);
+  await deliver();
+  vi.stubEnv("ERAWATCH_SECRETS_KEY", "another".repeat(5));
+  await deliver(HOUR);
+  expect((await latestDeliveries()).deliveries).toMatchObject([
+    { state: "pending", attempts: 2, outcome: expect.stringContaining("SECRETS_KEY") },
+  ]);
+  vi.unstubAllEnvs();
+  await deliver(2 * HOUR);
+  expect(receiver.received).toHaveLength(1);
 });
 
 test("a link-local address cannot be saved", async () => {

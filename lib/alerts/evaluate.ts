@@ -4,7 +4,7 @@ import { pool, query } from "@/lib/base/sql";
 import { findGateway } from "@/lib/gateways/find";
 import type { Alert as Row } from "@/lib/generated/prisma/client";
 import { describe, worstFirst } from "./alerts";
-import { announce } from "./delivery/channels";
+import { queueMessages } from "./delivery/channels";
 import { ALERT_KINDS, type AlertKind } from "./kinds";
 import { awaitingReview, drift, failedChange } from "./rules/changes";
 import { belowExpected, blocked, downgrade, newClient } from "./rules/clients";
@@ -82,7 +82,8 @@ async function record(tx: Transaction, { gateway, heard, now }: Situation, found
     ["alerts.resolved", resolved],
     ["alerts.opened", opened],
   ] as const) {
-    if (rows.length > 0) await announce(tx, type, gateway.id, (await describe(tx, gateway.id, rows)).sort(worstFirst));
+    if (rows.length > 0)
+      await queueMessages(tx, type, gateway.id, (await describe(tx, gateway.id, rows)).sort(worstFirst));
   }
 }
 

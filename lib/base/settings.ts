@@ -13,6 +13,8 @@ const groups = z
       .filter(Boolean),
   );
 
+const secret = z.string().min(32, "needs 32 characters or more").optional();
+
 const environment = z
   .object({
     PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
@@ -23,14 +25,15 @@ const environment = z
       .default(() => envPaths("erawatch", { suffix: "" }).data)
       .transform((path) => resolve(path)),
     ERAWATCH_POSTGRES_BIN: z.string().optional(),
-    ERAWATCH_BOOTSTRAP_TOKEN: z.string().min(32, "needs 32 characters or more").optional(),
+    ERAWATCH_BOOTSTRAP_TOKEN: secret,
     ERAWATCH_URL: z.url({ protocol: /^https?$/ }).optional(),
     ERAWATCH_TOKEN: z.string().optional(),
     ERAWATCH_LATE_RECORD_SECONDS: z.coerce.number().min(0).default(900),
     ERAWATCH_POLL_SECONDS: z.coerce.number().min(0.1).default(30),
     ERAWATCH_RETENTION_DAYS: z.coerce.number().int().min(1).optional(),
     ERAWATCH_SIGNING_KEY: z.string().optional(),
-    ERAWATCH_SESSION_SECRET: z.string().min(32, "needs 32 characters or more").optional(),
+    ERAWATCH_SESSION_SECRET: secret,
+    ERAWATCH_SECRETS_KEY: secret,
     ERAWATCH_PROXIES: z.coerce.number().int().min(0).optional(),
     ERAWATCH_OIDC_ISSUER: z
       .url()

@@ -45,7 +45,7 @@ export function addOperationsCommands(program: Command): void {
 
   program
     .command("backup")
-    .description("write the database and the signing key to one file, also while the server runs")
+    .description("write the database and its keys to one file, also while the server runs")
     .argument("<file>", "a new ZIP file; keep it as secret as the server")
     .option("--json", "print the result as JSON")
     .action(async (file, options) => (await import("./backup")).backupCommand(file, options));

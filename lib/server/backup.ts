@@ -5,19 +5,22 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { promisify } from "node:util";
 import which from "which";
-import yauzl from "yauzl";
+import { type Entry, openPromise } from "yauzl";
 import { ZipFile } from "yazl";
 import { SIGNING_KEY_FILE, signingKey } from "@/lib/audit/signing-key";
 import { messageOf, Refusal } from "@/lib/base/errors";
 import { settings } from "@/lib/base/settings";
 import { closePool, pool, query } from "@/lib/base/sql";
-import { writePrivate } from "./data-folder";
+import { SECRETS_KEY_FILE, secretsKey, writePrivate } from "./data-folder";
 import { borrowDatabase } from "./database";
 import type { Database } from "./postgres";
 
 const DUMP_FILE = "database.dump";
+const KEY_FILES = [SIGNING_KEY_FILE, SECRETS_KEY_FILE];
+
+/** By file name. */
+type Keys = Map<string, string>;
 
 async function withDatabase<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
   const database = await borrowDatabase();
@@ -71,8 +74,28 @@ async function withProgram(
 const hasTables = async (): Promise<boolean> =>
   (await query(pool(), "SELECT FROM pg_tables WHERE schemaname = current_schema() LIMIT 1")).length > 0;
 
-/** Writes a consistent copy of the database, and the signing key if one has been made. The server may run meanwhile. */
-export async function backUp(file: string): Promise<{ hasSigningKey: boolean }> {
+const hasRows = async (table: "signing_key" | "alert_channel"): Promise<boolean> =>
+  (await query(pool(), `SELECT FROM ${table} LIMIT 1`)).length > 0;
+
+/** Those without which the database would not be whole. */
+async function keysInUse(): Promise<Keys> {
+  const keys: Keys = new Map();
+  if (await hasRows("signing_key"))
+    keys.set(SIGNING_KEY_FILE, (await signingKey()).key.export({ type: "pkcs8", format: "pem" }).toString());
+  if (await hasRows("alert_channel")) {
+    const key = secretsKey();
+    if (!key)
+      throw new Refusal(
+        "conflict",
+        "The alert channels need their key. Set ERAWATCH_SECRETS_KEY as the server has it.",
+      );
+    keys.set(SECRETS_KEY_FILE, key);
+  }
+  return keys;
+}
+
+/** Writes a consistent copy of the database and its keys, whose names it returns. The server may run meanwhile. */
+export async function backUp(file: string): Promise<string[]> {
   const { DATABASE_URL, ERAWATCH_DATA_DIR } = settings();
   if (existsSync(file)) throw new Refusal("conflict", `${file} exists. A backup replaces no file.`);
   const nothing = new Refusal(
@@ -83,12 +106,9 @@ export async function backUp(file: string): Promise<{ hasSigningKey: boolean }> 
 
   return withDatabase(async (database) => {
     if (!(await hasTables())) throw nothing;
-    const hasSigningKey = (await query(pool(), "SELECT FROM signing_key")).length > 0;
+    const keys = await keysInUse();
     const zip = new ZipFile();
-    if (hasSigningKey) {
-      const pem = (await signingKey()).key.export({ type: "pkcs8", format: "pem" });
-      zip.addBuffer(Buffer.from(pem), SIGNING_KEY_FILE, { mode: 0o100600 });
-    }
+    for (const [name, key] of keys) zip.addBuffer(Buffer.from(key), name, { mode: 0o100600 });
     const partial = `${file}.${process.pid}.partial`;
     try {
       await withProgram(database, ["pg_dump", "--format=custom"], ({ stdout }) => {
@@ -100,22 +120,22 @@ export async function backUp(file: string): Promise<{ hasSigningKey: boolean }> 
     } finally {
       rmSync(partial, { force: true });
     }
-    return { hasSigningKey };
+    return [...keys.keys()];
   });
 }
 
-async function openBackup(file: string): Promise<{ key?: string; dump: Readable }> {
+async function openBackup(file: string): Promise<{ keys: Keys; dump: Readable }> {
   try {
-    const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(file, { autoClose: false });
-    const entries = new Map<string, yauzl.Entry>();
-    await once(
-      zip.on("entry", (entry: yauzl.Entry) => entries.set(entry.fileName, entry)),
-      "end",
-    );
-    const read = promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip));
-    const [key, dump] = [entries.get(SIGNING_KEY_FILE), entries.get(DUMP_FILE)];
+    const zip = await openPromise(file, { autoClose: false });
+    const keys: Keys = new Map();
+    let dump: Entry | undefined;
+    for await (const entry of zip.eachEntry()) {
+      if (entry.fileName === DUMP_FILE) dump = entry;
+      if (KEY_FILES.includes(entry.fileName))
+        keys.set(entry.fileName, await text(await zip.openReadStreamPromise(entry)));
+    }
     if (!dump) throw new Error(`It holds no ${DUMP_FILE}.`);
-    const opened = { key: key && (await text(await read(key))), dump: await read(dump) };
+    const opened = { keys, dump: await zip.openReadStreamPromise(dump) };
     // The file stays open until the dump has been read.
     zip.close();
     return opened;
@@ -125,11 +145,12 @@ async function openBackup(file: string): Promise<{ key?: string; dump: Readable 
 }
 
 /** Into an empty database only, and in one transaction, so that it can destroy nothing. */
-export async function restore(file: string): Promise<{ hasSigningKey: boolean }> {
-  const { key, dump } = await openBackup(file);
-  const keyFile = join(settings().ERAWATCH_DATA_DIR, SIGNING_KEY_FILE);
-  if (key && existsSync(keyFile) && readFileSync(keyFile, "utf8") !== key) {
-    throw new Refusal("conflict", `${keyFile} holds another signing key. Restore into a new ERAWATCH_DATA_DIR.`);
+export async function restore(file: string): Promise<string[]> {
+  const { keys, dump } = await openBackup(file);
+  const pathOf = (name: string): string => join(settings().ERAWATCH_DATA_DIR, name);
+  for (const [name, key] of keys) {
+    if (existsSync(pathOf(name)) && readFileSync(pathOf(name), "utf8") !== key)
+      throw new Refusal("conflict", `${pathOf(name)} holds another key. Restore into a new ERAWATCH_DATA_DIR.`);
   }
   return withDatabase(async (database) => {
     if (await hasTables()) {
@@ -138,10 +159,10 @@ export async function restore(file: string): Promise<{ hasSigningKey: boolean }>
         "The database is not empty. Restore into a new ERAWATCH_DATA_DIR, or a new database at DATABASE_URL.",
       );
     }
-    if (key) writePrivate(keyFile, key);
+    for (const [name, key] of keys) writePrivate(pathOf(name), key);
     const command = ["pg_restore", "--single-transaction", "--no-owner", "--no-privileges"];
     await withProgram(database, command, ({ stdin }) => pipeline(dump, stdin));
     await pool().query("ANALYZE");
-    return { hasSigningKey: key !== undefined };
+    return [...keys.keys()];
   });
 }

@@ -5,6 +5,7 @@ import lockfile from "proper-lockfile";
 import { randomSecret } from "@/lib/base/digest";
 import { messageOf, Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
+import { settings } from "@/lib/base/settings";
 
 /** A file is there whole or not at all, whenever the process is killed. */
 export function writePrivate(path: string, content: string): void {
@@ -28,6 +29,17 @@ export function secretIn(folder: string, name: string): string {
     }
   }
   return readFileSync(path, "utf8").trim();
+}
+
+export const SECRETS_KEY_FILE = "secrets-key";
+
+/** From the environment, else from the data folder. */
+export function secretsKey(): string | undefined {
+  const { ERAWATCH_SECRETS_KEY, ERAWATCH_DATA_DIR: folder } = settings();
+  return (
+    ERAWATCH_SECRETS_KEY ??
+    (existsSync(join(folder, SECRETS_KEY_FILE)) ? secretIn(folder, SECRETS_KEY_FILE) : undefined)
+  );
 }
 
 /** Returns the way to unlock it. The lock of a process that was killed lapses within seconds. */

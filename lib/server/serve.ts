@@ -10,7 +10,7 @@ import { log } from "@/lib/base/log";
 import { installedPath, localUrl, publicUrl, settings } from "@/lib/base/settings";
 import { closePool, pool } from "@/lib/base/sql";
 import { SECOND } from "@/lib/base/time";
-import { findLocalServer, localServerFile, secretIn, writePrivate } from "./data-folder";
+import { findLocalServer, localServerFile, SECRETS_KEY_FILE, secretIn, secretsKey, writePrivate } from "./data-folder";
 import { startEmbeddedDatabase } from "./database";
 import { migrate } from "./migrate";
 
@@ -36,6 +36,8 @@ async function openDatabase(emptied: boolean, onStop: OnStop): Promise<string> {
     process.env.ERAWATCH_DATABASE_IS_VOLATILE = String(embedded.isVolatile ?? false);
     onStop(embedded.stop);
   }
+  // Beside an outside database none is made: the data folder may not last, and every channel would be lost with it.
+  process.env.ERAWATCH_SECRETS_KEY = secretsKey() ?? (embedded ? secretIn(ERAWATCH_DATA_DIR, SECRETS_KEY_FILE) : "");
   onStop(() => {
     // Connections that are still closing when the database stops are no loss.
     pool()

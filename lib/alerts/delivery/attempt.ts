@@ -3,6 +3,7 @@ import { isRefusal, messageOf } from "@/lib/base/errors";
 import { type Incoming, post } from "@/lib/base/outbound";
 import { SECOND } from "@/lib/base/time";
 import type { AlertChannel, AlertDelivery } from "@/lib/generated/prisma/client";
+import { unseal } from "./destination";
 
 export const TIMEOUT: number = 10 * SECOND;
 
@@ -35,13 +36,14 @@ function attemptFrom({ status, headers }: Incoming): Attempt {
 }
 
 /** The answer's body is never read, so a channel cannot be used to look into the network. */
-export async function attempt({ url, secret }: AlertChannel, message: Message): Promise<Attempt> {
-  const headers = {
-    "content-type": "application/json",
-    "user-agent": "Erawatch",
-    ...(secret && signature(secret, message)),
-  };
+export async function attempt({ sealed }: AlertChannel, message: Message): Promise<Attempt> {
   try {
+    const { url, secret } = await unseal(sealed);
+    const headers = {
+      "content-type": "application/json",
+      "user-agent": "Erawatch",
+      ...(secret && signature(secret, message)),
+    };
     const answer = await post(url, { headers, body: message.body, timeout: TIMEOUT, maxBytes: 0 });
     answer.body.destroy();
     return attemptFrom(answer);

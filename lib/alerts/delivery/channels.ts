@@ -8,17 +8,12 @@ import { prisma, type Transaction } from "@/lib/base/prisma";
 import { findGateway } from "@/lib/gateways/find";
 import type { AlertChannel, Prisma } from "@/lib/generated/prisma/client";
 import type { Alert, Channel, createChannel, listChannels } from "../schemas";
+import { seal } from "./destination";
 import { bodyFor, summaryOf } from "./messages";
 
 const MAX_ALERTS_PER_WEBHOOK = 100;
 
-const describe = ({ id, name, kind, url, gatewayId }: AlertChannel): Channel => ({
-  id,
-  name,
-  kind,
-  host: new URL(url).host,
-  gatewayId,
-});
+const describe = ({ id, name, kind, host, gatewayId }: AlertChannel): Channel => ({ id, name, kind, host, gatewayId });
 
 export const hearingOf = (gatewayId: string): Prisma.AlertChannelWhereInput => ({
   OR: [{ gatewayId }, { gatewayId: null }],
@@ -37,15 +32,17 @@ export async function allChannels(): Promise<Reply<typeof listChannels>> {
 /** An address cannot be edited, so a secret never follows one to another host. */
 export async function addChannel(
   actor: Actor,
-  wanted: Parsed<typeof createChannel>["body"],
+  { url, ...wanted }: Parsed<typeof createChannel>["body"],
 ): Promise<Reply<typeof createChannel>> {
-  if (isRefusedAddress(new URL(wanted.url).hostname)) {
+  const { host, hostname } = new URL(url);
+  if (isRefusedAddress(hostname)) {
     throw new Refusal("invalid", "Alerts are not sent to a link-local or reserved address.");
   }
   if (wanted.gatewayId) await findGateway(wanted.gatewayId);
   const secret = wanted.kind === "webhook" ? `whsec_${randomBytes(32).toString("base64")}` : null;
+  const sealed = await seal({ url, secret });
   return audited(actor, async (tx, audit) => {
-    const channel = describe(await tx.alertChannel.create({ data: { ...wanted, secret } }));
+    const channel = describe(await tx.alertChannel.create({ data: { ...wanted, host, sealed } }));
     audit("channel.create", `channel:${channel.id}`, channel);
     return { ...channel, secret };
   });
@@ -60,7 +57,7 @@ export function removeChannel(actor: Actor, id: number): Promise<typeof DONE> {
 }
 
 /** Queues what one evaluation found as one message, so that a broken gateway does not flood a channel. */
-export async function announce(
+export async function queueMessages(
   tx: Transaction,
   type: "alerts.opened" | "alerts.resolved",
   gateway: string,
