@@ -12,7 +12,7 @@ export async function authorise(
   if (!actor)
     throw new Refusal(
       "unauthenticated",
-      "Sign in, or send a token that has not expired as Authorization: Bearer <token>.",
+      "Sign in, or send Authorization: Bearer <token>. A token may have expired, or be paused until its owner signs in again.",
     );
   // A browser adds the cookie to requests that other sites make, too.
   if (actor.via === "session" && request.method !== "GET" && !isSameOrigin(request)) {

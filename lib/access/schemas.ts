@@ -47,6 +47,7 @@ const token = z.object({
   owner: z.string().nullable(),
   createdAt: timestamp,
   expiresAt: timestamp,
+  pausesAt: timestamp.nullable().describe("Unless its owner, who uses single sign-on, signs in again"),
   lastUsedAt: timestamp.nullable(),
 });
 

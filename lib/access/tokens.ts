@@ -3,23 +3,31 @@ import { DONE, may, type Parsed, type Reply } from "@/lib/base/contract";
 import { randomSecret, sha256 } from "@/lib/base/digest";
 import { Refusal } from "@/lib/base/errors";
 import { prisma } from "@/lib/base/prisma";
-import { DAY } from "@/lib/base/time";
-import type { ApiToken, User } from "@/lib/generated/prisma/client";
+import { DAY, iso } from "@/lib/base/time";
+import type { Prisma } from "@/lib/generated/prisma/client";
 import type { Principal } from "./authenticate";
 import type { createToken, listTokens } from "./schemas";
+import { pausesAt } from "./token-pause";
+import { PASSWORD_PROVIDER } from "./users";
 
 type Token = Reply<typeof listTokens>["tokens"][number];
 
-const describe = (token: ApiToken & { user: User | null }): Token => ({
-  id: token.id,
-  name: token.name,
-  scope: token.scope,
-  gatewayId: token.gatewayId,
-  owner: token.user?.name ?? null,
-  createdAt: token.createdAt.toISOString(),
-  expiresAt: token.expiresAt.toISOString(),
-  lastUsedAt: token.lastUsedAt?.toISOString() ?? null,
-});
+const include = { user: { include: { accounts: { where: { providerId: { not: PASSWORD_PROVIDER } } } } } } as const;
+
+function describe(token: Prisma.ApiTokenGetPayload<{ include: typeof include }>): Token {
+  const pause = pausesAt(token.scope, token.user?.accounts[0]?.updatedAt.getTime() ?? null);
+  return {
+    id: token.id,
+    name: token.name,
+    scope: token.scope,
+    gatewayId: token.gatewayId,
+    owner: token.user?.name ?? null,
+    createdAt: token.createdAt.toISOString(),
+    expiresAt: token.expiresAt.toISOString(),
+    pausesAt: pause === null ? null : iso(pause),
+    lastUsedAt: token.lastUsedAt?.toISOString() ?? null,
+  };
+}
 
 const managedBy = (actor: Principal): { userId?: string } =>
   may(actor.role, "administer") ? {} : { userId: actor.id };
@@ -32,7 +40,7 @@ function requireFullScope({ scope }: Principal): void {
 export async function tokensOf(actor: Principal): Promise<Reply<typeof listTokens>> {
   const tokens = await prisma().apiToken.findMany({
     where: managedBy(actor),
-    include: { user: true },
+    include,
     orderBy: { createdAt: "desc" },
   });
   return { tokens: tokens.map(describe) };
@@ -59,7 +67,7 @@ export function issueToken(
     }
     const token = await tx.apiToken.create({
       data: { ...wanted, expiresAt, hash: sha256(secret), userId: owner?.id },
-      include: { user: true },
+      include,
     });
     audit("token.create", `token:${token.id}`, { ...wanted, expiresAt });
     return { ...describe(token), secret };

@@ -1,5 +1,5 @@
-import { type Actor, audited } from "@/lib/audit/chain";
-import type { Parsed, Reply } from "@/lib/base/contract";
+import { type Actor, type Audit, audited } from "@/lib/audit/chain";
+import type { Parsed, Reply, Role } from "@/lib/base/contract";
 import { Refusal } from "@/lib/base/errors";
 import { prisma, type Transaction } from "@/lib/base/prisma";
 import type { Account, User as Row } from "@/lib/generated/prisma/client";
@@ -36,6 +36,12 @@ export async function shutOut(tx: Transaction, userId: string): Promise<void> {
   await tx.invitation.deleteMany({ where: { OR: [{ userId }, { madeById: userId }] } });
 }
 
+/** Otherwise a link made as an admin would make them one again. */
+export async function noteNewRole(tx: Transaction, audit: Audit, id: string, before: Role, after: Role): Promise<void> {
+  await tx.invitation.deleteMany({ where: { madeById: id } });
+  audit("user.setRole", `user:${id}`, { before, after });
+}
+
 export function changeUser(actor: Actor, id: string, changes: Parsed<typeof updateUser>["body"]): Promise<User> {
   return audited(actor, async (tx, audit) => {
     const before = await findUser(id, tx);
@@ -46,9 +52,7 @@ export function changeUser(actor: Actor, id: string, changes: Parsed<typeof upda
     if (after.role !== before.role) {
       if (before.issuer)
         throw new Refusal("conflict", "This role comes from the user's groups at the identity provider.");
-      // Otherwise a link made as an admin would make them one again.
-      await tx.invitation.deleteMany({ where: { madeById: id } });
-      audit("user.setRole", `user:${id}`, { before: before.role, after: after.role });
+      await noteNewRole(tx, audit, id, before.role, after.role);
     }
     if (after.disabled !== before.disabled) audit(after.disabled ? "user.disable" : "user.enable", `user:${id}`);
     if (after.disabled) await shutOut(tx, id);

@@ -43,6 +43,7 @@ const environment = z
     ERAWATCH_OIDC_CLIENT_SECRET: z.string().optional(),
     ERAWATCH_OIDC_SCOPES: z.string().default("openid profile email"),
     ERAWATCH_OIDC_GROUPS_CLAIM: z.string().default("groups"),
+    ERAWATCH_OIDC_TOKEN_DAYS: z.coerce.number().int().min(1).default(14),
     ERAWATCH_OIDC_VIEWER_GROUPS: groups,
     ERAWATCH_OIDC_OPERATOR_GROUPS: groups,
     ERAWATCH_OIDC_APPROVER_GROUPS: groups,

@@ -2,7 +2,7 @@ import { type Audit, audited, SYSTEM } from "@/lib/audit/chain";
 import type { Transaction } from "@/lib/base/prisma";
 import type { User } from "@/lib/generated/prisma/client";
 import type { SsoFailure } from "../schemas";
-import { shutOut } from "../users";
+import { noteNewRole, shutOut } from "../users";
 import type { Identity } from "./provider";
 
 type Account = { providerId: string; accountId: string };
@@ -36,7 +36,8 @@ export function userFor({ issuer, subject, name, email, role }: Identity, linkTo
 
     const user = known ?? (linkTo ? await link(tx, audit, linkTo, account) : undefined);
     if (user) {
-      if (user.role !== role) audit("user.setRole", `user:${user.id}`, { before: user.role, after: role });
+      if (user.role !== role) await noteNewRole(tx, audit, user.id, user.role, role);
+      await tx.account.updateMany({ where: account, data: { updatedAt: new Date() } });
       return tx.user.update({ where: { id: user.id }, data: { name, role, email: namesake ? user.email : email } });
     }
     if (namesake) return "emailTaken";

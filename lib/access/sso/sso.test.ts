@@ -6,8 +6,9 @@ import { startIdentityProvider } from "@/lib/testing/identity-provider";
 import { TESTER, uniqueName } from "@/lib/testing/kit";
 import { newUser } from "@/lib/testing/people";
 import { Visitor } from "@/lib/testing/visitor";
-import { offerNewPassword } from "../invitations";
-import { issueToken } from "../tokens";
+import { authenticate } from "../authenticate";
+import { invite, offerNewPassword } from "../invitations";
+import { issueToken, tokensOf } from "../tokens";
 import { changeUser, findUser } from "../users";
 
 let idp;
@@ -65,6 +66,34 @@ test("without a mapped group nobody gets in, and whoever has lost theirs loses s
   expect(await signOn({ ...sam, groups: ["Staff-alumni"] })).toBe("noGroup");
   expect(await earlier.principal()).toBeUndefined();
   expect(await prisma().apiToken.count({ where: { userId: principal.id } })).toBe(0);
+});
+
+test("whoever is demoted at the provider loses the invitations that they made", async () => {
+  const sam = person(["platform"]);
+  const admin = await signOn(sam);
+  await invite(admin, "admin");
+  await signOn({ ...sam, groups: ["staff"] });
+  expect(await prisma().invitation.count({ where: { madeById: admin.id } })).toBe(0);
+});
+
+test("tokens pause while the provider has not confirmed their owner, but for those that only send records", async () => {
+  const sam = person(["platform"]);
+  const principal = await signOn(sam);
+  const scopes = ["full", "read", "ingest"];
+  const tokens = await Promise.all(scopes.map((scope) => issueToken(principal, { name: scope, scope, days: 90 })));
+  const use = ({ secret }) =>
+    authenticate(new Headers({ authorization: `Bearer ${secret}` })).then((holder) => holder?.scope);
+  const signedInAgo = (time) =>
+    prisma().account.updateMany({ where: { userId: principal.id }, data: { updatedAt: new Date(Date.now() - time) } });
+
+  await signedInAgo(13 * DAY);
+  expect(await Promise.all(tokens.map(use))).toEqual(scopes);
+  await signedInAgo(15 * DAY);
+  expect(await Promise.all(tokens.map(use))).toEqual([undefined, undefined, "ingest"]);
+  const listed = (await tokensOf(principal)).tokens.filter(({ id }) => tokens.some((token) => token.id === id));
+  expect(listed.filter(({ pausesAt }) => Date.parse(pausesAt) < Date.now())).toHaveLength(2);
+  await signOn(sam);
+  expect(await Promise.all(tokens.map(use))).toEqual(scopes);
 });
 
 test("a person is issuer and subject, and an email address opens no account", async () => {
