@@ -1,6 +1,10 @@
-export const print = (text: string = ""): void => void process.stdout.write(`${text}\n`);
+const write = (text: string): void => void process.stdout.write(`${text}\n`);
 
-export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
+/** A control character in what someone typed could hide the rest, such as the verdict from its approver. */
+export const print = (text: string = ""): void =>
+  write(text.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD"));
+
+export const printJson = (value: unknown): void => write(JSON.stringify(value, null, 2));
 
 /** Left-aligns text and right-aligns the columns named in `numeric`. */
 export function table(heading: string[], rows: string[][], numeric: number[] = []): string {
