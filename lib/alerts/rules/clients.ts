@@ -3,6 +3,7 @@ import { formatMinute, plural } from "@/lib/base/format";
 import { pool } from "@/lib/base/sql";
 import { ceilTo, DAY, floorTo, MINUTE } from "@/lib/base/time";
 import { PENDING_STATES } from "@/lib/changes/schemas";
+import { UNIDENTIFIED } from "@/lib/clients/identity";
 import { clientsById } from "@/lib/clients/read.sql";
 import { type Client, clientTitle } from "@/lib/clients/schemas";
 import { diffVersions } from "@/lib/gateways/version-diff";
@@ -114,7 +115,9 @@ export async function newClient({ gateway, changes, now, completeUntil, newsSinc
     const [client, uses] = [clients.get(clientId), usesByClient.get(clientId) ?? []];
     const firstSeen = own.reduce((time, { at }) => Math.min(time, at), now);
     const due = latest(uses, ({ version }) => isDue(version));
-    if (!client || !due || firstSeen < newSince || firstSeen > completeUntil) return [];
+    // Calls are unidentified too while the record that names their sender is on its way.
+    if (!client || client.name === UNIDENTIFIED) return [];
+    if (!due || firstSeen < newSince || firstSeen > completeUntil) return [];
     if (due.last < newsSince && latest(uses) !== due) return [];
     return {
       ...about(client, `is new, and uses ${due.kind.version}`),

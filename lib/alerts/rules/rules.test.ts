@@ -138,6 +138,14 @@ test("only a client that is new, on a version due for retirement, alerts", async
   expect(await kindsAt(gateway, T + 31 * DAY)).toEqual(["expired"]);
 });
 
+test("calls whose sender no source has named are no new client", async () => {
+  const gateway = await newGateway(BOTH);
+  await gateway.send(play(modern(app()), { at: T - 10 * DAY }));
+  await gateway.send(play(app().call(V1125), { at: T }), ["application"]);
+  await configure(TESTER, gateway.id, { retireBy: T + 30 * DAY });
+  expect(await kindsAt(gateway, T + 20 * MINUTE)).toEqual([]);
+});
+
 test("a steady source that stops is silent, where an upload is not", async () => {
   const [steady, uploaded] = [await newGateway(BOTH), await newGateway(BOTH)];
   const hours = [0, 1, 2].map((hour) => play(modern(app()), { at: T + hour * HOUR }));
