@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { prisma } from "@/lib/base/prisma";
 import { pool } from "@/lib/base/sql";
 import { DAY, HOUR, MINUTE } from "@/lib/base/time";
@@ -56,10 +56,15 @@ test("a backfill reads every page, shows its progress, and leaves other gateways
   expect(await source.requests()).toBe(calls.length);
 });
 
-test("an event that arrives late is found behind the cursor", async () => {
+test.each([
+  ["", 10],
+  ["3600", 50],
+])("allowing %j seconds, an event that arrives %i minutes late is found behind the cursor", async (allowed, late) => {
+  vi.stubEnv("ERAWATCH_LATE_RECORD_SECONDS", allowed);
+  onTestFinished(vi.unstubAllEnvs);
   const source = await polled("spans", 1);
   expect(await source.requests()).toBe(0);
-  source.log(callAt(Date.now() - 10 * MINUTE));
+  source.log(callAt(Date.now() - late * MINUTE));
   expect(await source.requests()).toBe(1);
 });
 

@@ -1,11 +1,12 @@
 import { Readable } from "node:stream";
 import { CloudWatchLogsClient, type FilteredLogEvent, FilterLogEventsCommand } from "@aws-sdk/client-cloudwatch-logs";
-import { HOUR, MINUTE, type Range } from "@/lib/base/time";
+import { settings } from "@/lib/base/settings";
+import { HOUR, MINUTE, type Range, SECOND } from "@/lib/base/time";
 import { type AwsAccess, clientsOf, needing } from "@/lib/gateways/aws/access";
 import type { Reader, Source } from "./reader";
 
 /** CloudWatch filters by an event's own time, so one that arrives late falls behind the cursor. */
-const READ_AGAIN = 15 * MINUTE;
+const readAgain = (): number => Math.max(15 * MINUTE, settings().ERAWATCH_LATE_RECORD_SECONDS * SECOND);
 
 export const logsClientFor: (access: AwsAccess) => CloudWatchLogsClient = clientsOf(
   (config) => new CloudWatchLogsClient(config),
@@ -35,14 +36,13 @@ async function* pagesOf({ gateway, kind, logGroup }: Source, { from, to }: Range
 
 export const logGroupReader: Reader = {
   stretch: 6 * HOUR,
-  readAgain: READ_AGAIN,
+  readAgain,
 
   async read(source, range, intake) {
     const known = alreadyStored.get(source.id);
-    const willRecur = new Set<string>();
+    const [willRecur, recursFrom] = [new Set<string>(), range.to - readAgain()];
     for await (const events of pagesOf(source, range)) {
-      for (const { eventId, timestamp = 0 } of events)
-        if (eventId && timestamp >= range.to - READ_AGAIN) willRecur.add(eventId);
+      for (const { eventId, timestamp = 0 } of events) if (eventId && timestamp >= recursFrom) willRecur.add(eventId);
       const messages = events.filter(({ eventId = "" }) => !known?.has(eventId)).map(({ message }) => message);
       await intake.read(Readable.from([Buffer.from(JSON.stringify(messages))]));
     }

@@ -84,7 +84,7 @@ async function advance(source: Source, intake: GatewayIntake): Promise<void> {
   const to = Math.min(cursor + reader.stretch, now);
   const isCaughtUp = to === now;
   const sweeps = isCaughtUp && now - (source.sweptAt?.getTime() ?? 0) > SWEEP_EVERY;
-  const lookBack = (sweeps && reader.sweep) || reader.readAgain;
+  const lookBack = (sweeps && reader.sweep) || reader.readAgain();
   await reader.read(source, { from: Math.max(cursor - lookBack, source.startsAt.getTime()), to }, intake);
 
   const from = vouchesFrom(source, intake);

@@ -19,7 +19,7 @@ export interface Reader {
   /** The cursor moves after each stretch of this length. */
   stretch: number;
   /** How far behind the cursor each read starts, for what arrives late; and how far one read an hour does. */
-  readAgain: number;
+  readAgain(): number;
   sweep?: number;
   read(source: Source, range: Range, intake: Intake): Promise<void>;
 }

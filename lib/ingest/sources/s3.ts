@@ -85,7 +85,7 @@ async function readPage(source: Source, page: _Object[], range: Range, intake: I
 /** Objects arrive late and in any order, so no key marks a place: each object that has been stored is noted. */
 export const s3Reader: Reader = {
   stretch: DAY,
-  readAgain: DAY,
+  readAgain: () => DAY,
   sweep: SWEEP,
 
   async read(source, range, intake) {
