@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { statSync, truncateSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import { createChannel, listAlerts, listDeliveries, testChannel } from "@/lib/alerts/schemas";
+import { createChannel, listAlertDeliveries, listAlerts, testChannel } from "@/lib/alerts/schemas";
 import { checkAudit } from "@/lib/audit/schemas";
 import { chunks } from "@/lib/base/collections";
 import { randomSecret } from "@/lib/base/digest";
@@ -79,7 +79,7 @@ test("two web and two worker processes answer as one does, whichever of them is 
     expect(await figuresOf(webs[1])).toEqual(await figuresOf(alone));
     await call(webs[1], `/api/v1/gateways/${GATEWAY}`, { method: "PATCH", body: '{"retireBy":"2020-01-01"}' });
     await expect
-      .poll(async () => (await webs[0].api(listDeliveries, {})).deliveries)
+      .poll(async () => (await webs[0].api(listAlertDeliveries, {})).deliveries)
       .toMatchObject([{ state: "delivered" }]);
     expect((await webs[0].api(listAlerts, { params: { gatewayId: GATEWAY } })).open).toHaveLength(1);
     expect(receiver.received).toHaveLength(1);

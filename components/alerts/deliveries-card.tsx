@@ -4,7 +4,7 @@ import { Badge, type Tone } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Ago } from "@/components/ui/clock";
 import { type Column, Table } from "@/components/ui/table";
-import { type Delivery, listDeliveries } from "@/lib/alerts/schemas";
+import { type Delivery, listAlertDeliveries } from "@/lib/alerts/schemas";
 
 const STATES: Record<Delivery["state"], { title: string; tone: Tone }> = {
   pending: { title: "Waiting", tone: "warn" },
@@ -31,7 +31,7 @@ const COLUMNS: Column<Delivery>[] = [
 
 /** Absent until something has been sent. */
 export function DeliveriesCard(): ReactNode {
-  const deliveries = useRead(listDeliveries, {}).data?.deliveries ?? [];
+  const deliveries = useRead(listAlertDeliveries, {}).data?.deliveries ?? [];
   if (deliveries.length === 0) return null;
   return (
     <Card title="Deliveries" hint="A message that waits is tried again for a day." flush>

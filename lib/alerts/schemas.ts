@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { contract, done, numericId, timestamp, typed } from "@/lib/base/contract";
-import { client } from "@/lib/clients/schemas";
+import { namedClient } from "@/lib/clients/schemas";
 import { gatewayParams } from "@/lib/gateways/schemas";
 import { ALERT_KINDS, SEVERITIES } from "./kinds";
 
@@ -12,7 +12,7 @@ const alert = z.object({
   title: z.string(),
   text: z.string(),
   path: z.string().describe("The screen to look at"),
-  client: client.pick({ id: true, name: true, caller: true, owner: true }).nullable(),
+  client: namedClient.nullable(),
   openedAt: timestamp,
   resolvedAt: timestamp.nullable(),
   acknowledgedBy: z.string().nullable(),
@@ -141,7 +141,7 @@ export const testChannel = contract({
   response: delivery,
 });
 
-export const listDeliveries = contract({
+export const listAlertDeliveries = contract({
   method: "GET",
   path: "/api/v1/alert-deliveries",
   summary: "The latest 200 messages to channels, and what became of them",

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { contract, instant, numericId, timestamp, typed } from "@/lib/base/contract";
-import { client } from "@/lib/clients/schemas";
+import { namedClient } from "@/lib/clients/schemas";
 import { datedVersion, gatewayParams, versionList } from "@/lib/gateways/schemas";
 import { rangeQuery } from "@/lib/traffic/schemas";
 
@@ -8,14 +8,13 @@ const versions = z.array(z.string());
 const level = z.enum(["safe", "unknown", "unsafe"]);
 export type Level = z.infer<typeof level>;
 
-const named = client.pick({ id: true, name: true, caller: true, owner: true });
-export type NamedClient = z.infer<typeof named>;
+export type NamedClient = z.infer<typeof namedClient>;
 
 const safeFrom = timestamp.nullable().describe("The earliest time at which this can be settled, if waiting helps");
 
-const affected = named.extend({
+const affected = namedClient.extend({
   versions,
-  builds: versions,
+  builds: z.array(z.string()),
   callers: z.int(),
   lastUsedAt: timestamp,
   recovers: z.boolean().describe("Each build has worked on a remaining version, so reconnecting should do"),
@@ -52,8 +51,10 @@ const verdictSchema = z.object({
   disrupted: z.array(affected).describe("Those of them that should recover by reconnecting"),
   moved: z.array(affected),
   tested: z.array(affected.extend({ evidence: z.array(evidenceCell) })).describe("Excused by test evidence"),
-  movesUp: z.array(named).describe("Clients that have asked for an added version"),
-  mayBeOffered: z.array(named).describe("Clients that get counter-offers, and so may be offered an added version"),
+  movesUp: z.array(namedClient).describe("Clients that have asked for an added version"),
+  mayBeOffered: z
+    .array(namedClient)
+    .describe("Clients that get counter-offers, and so may be offered an added version"),
   reasons: z.array(reason),
   adjustments: z
     .array(z.string())
@@ -99,7 +100,7 @@ const approvalSchema = z.object({
 export const watchSchema = z.object({
   result: z.enum(["healthy", "failed", "inconclusive"]).nullable().describe("Null while it runs"),
   text: z.string(),
-  blocked: z.array(named.extend({ blockedCaller: z.string() })),
+  blocked: z.array(namedClient.extend({ blockedCaller: z.string() })),
   before: z.object({ requests: z.int(), refused: z.int() }),
   after: z.object({ requests: z.int(), refused: z.int() }),
 });

@@ -7,7 +7,7 @@ export interface Claim {
 }
 
 export const UNIDENTIFIED = "unidentified";
-export const UNNAMED = "unnamed";
+const UNNAMED = "unnamed";
 
 /** Takes the names past a gateway's cap. No client can claim it, since names are stored trimmed. */
 export const OVERFLOW: Claim = { name: " overflow", caller: "" };

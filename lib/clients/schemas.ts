@@ -16,6 +16,8 @@ export const client = z.object({
 });
 export type Client = z.infer<typeof client>;
 
+export const namedClient = client.pick({ id: true, name: true, caller: true, owner: true });
+
 const identity = z.object({ name: z.string(), caller: z.string().nullable() });
 const clientWithIdentities = client.extend({ identities: z.array(identity) });
 export type ClientWithIdentities = z.infer<typeof clientWithIdentities>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { contract, done, instant, numericId, timestamp, typed } from "@/lib/base/contract";
-import { client } from "@/lib/clients/schemas";
+import { namedClient } from "@/lib/clients/schemas";
 import { datedVersion, gatewayParams } from "@/lib/gateways/schemas";
 import { rangeQuery } from "@/lib/traffic/schemas";
 import { ORIGINS, OUTCOMES, PATHS, STATUSES, WAYS } from "./vocabulary";
@@ -12,7 +12,6 @@ export const MAX_ATTACHMENT_BYTES: number = 20 * 1024 * 1024;
 
 export const strings = z.array(z.string());
 export const webAddress = z.url({ protocol: /^https?$/ }).pipe(typed(2000));
-const namedClient = client.pick({ id: true, name: true, caller: true, owner: true });
 
 const result = z.object({
   scenario: typed(300),

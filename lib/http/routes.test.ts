@@ -5,7 +5,7 @@ import { tokensOf, withdrawToken } from "@/lib/access/tokens";
 import { may, ROLES } from "@/lib/base/contract";
 import { newGateway, withWorker } from "@/lib/testing/kit";
 import { newUser, PASSWORD } from "@/lib/testing/people";
-import { CONTRACTS, openApiDocument } from "./openapi";
+import { openApiDocument } from "./openapi";
 
 withWorker();
 
@@ -45,7 +45,8 @@ test("every route is declared by a contract, at that contract's address, and is 
       typeof response === "string" ? { [response]: {} } : { "application/json": { schema: { type: "object" } } },
     );
   }
-  expect(routes).toHaveLength(CONTRACTS.length);
+  const ids = Object.values(paths).flatMap((methods) => Object.values(methods).map(({ operationId }) => operationId));
+  expect(new Set(ids).size).toBe(routes.length);
 });
 
 test("every route refuses those without its permission, and nobody else", async () => {

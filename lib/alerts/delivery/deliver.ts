@@ -4,7 +4,7 @@ import { log } from "@/lib/base/log";
 import { prisma } from "@/lib/base/prisma";
 import { DAY, MINUTE, SECOND } from "@/lib/base/time";
 import type { AlertChannel, AlertDelivery } from "@/lib/generated/prisma/client";
-import type { Delivery, listDeliveries } from "../schemas";
+import type { Delivery, listAlertDeliveries } from "../schemas";
 import { attempt, TIMEOUT } from "./attempt";
 import { findChannel } from "./channels";
 import { bodyFor, summaryOf } from "./messages";
@@ -23,7 +23,7 @@ const describe = (row: AlertDelivery & { channel: AlertChannel }): Delivery => (
   createdAt: row.createdAt.toISOString(),
 });
 
-export async function latestDeliveries(): Promise<Reply<typeof listDeliveries>> {
+export async function latestDeliveries(): Promise<Reply<typeof listAlertDeliveries>> {
   const rows = await prisma().alertDelivery.findMany({
     include: { channel: true },
     orderBy: { id: "desc" },
