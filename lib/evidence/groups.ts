@@ -21,14 +21,15 @@ function groupWithEvidence(row: ClientRow, cells: BuildCell[]): ClientGroup {
 
 export async function summariseWithEvidence(gatewayId: string, filter: Filter): Promise<Summary> {
   const summary = await summarise(gatewayId, filter);
+  const rows = [...summary.clients, ...summary.moreClients];
   const cells = groupBy(
     await cellsOfClients(
-      summary.clients.map(({ id }) => id),
-      unique(summary.clients.flatMap(({ builds }) => builds)),
+      rows.map(({ id }) => id),
+      unique(rows.flatMap(({ builds }) => builds)),
     ),
     ({ clientId }) => clientId,
   );
-  for (const row of summary.clients) {
+  for (const row of rows) {
     const own = cells.get(row.id);
     const group = own ? groupWithEvidence(row, own) : row.group;
     if (group === row.group) continue;

@@ -143,7 +143,7 @@ export function tablesOf(dossier: Dossier): Record<Name, Table> {
       series,
     ),
     clients: table(
-      summary.clients,
+      [...summary.clients, ...summary.moreClients],
       {
         Client: clientTitle,
         Owner: ({ owner }) => owner,

@@ -107,7 +107,7 @@ ${
   ]
 }
 ${tableOf(tables.clients, "No traffic is on record for this period.", CLIENT_COLUMNS)}
-${summary.clientCounts.all > summary.clients.length && html`<p class="muted">The bundle lists the busiest ${formatCount(summary.clients.length)} of ${formatCount(summary.clientCounts.all)} clients.</p>`}
+${summary.clientCounts.all > summary.clients.length && html`<p class="muted">The bundle lists the busiest ${formatCount(summary.clients.length)} of ${formatCount(summary.clientCounts.all)} clients, and those of the rest that had trouble.</p>`}
 
 <h2>Gaps in the data</h2>
 <p>Of ${plural(summary.requests, "request")}, the logs show: ${visibility}. A gap is a time that no source vouches for, and nothing is claimed about it.</p>
