@@ -18,9 +18,9 @@ import {
   rollBack,
 } from "@/lib/changes/schemas";
 import { describeDiff, diffVersions } from "@/lib/gateways/version-diff";
+import { chooseGateway } from "./choose-gateway";
 import { connect } from "./connect";
 import { print, printJson, table } from "./output";
-import { chooseGateway } from "./report";
 import { chooseList, type ListOptions, printVerdict } from "./verdict";
 
 interface Common {

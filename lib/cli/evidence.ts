@@ -6,10 +6,10 @@ import { isResultsFile } from "@/lib/evidence/importers/files";
 import { type Graded, getMatrix, importResults, type Run } from "@/lib/evidence/schemas";
 import { OUTCOMES, type Path, WORDS } from "@/lib/evidence/vocabulary";
 import { outcomesInWords, testedSubject } from "@/lib/evidence/words";
+import { chooseGateway } from "./choose-gateway";
 import { connect } from "./connect";
 import { orUnreadable, readBytes, readText } from "./files";
 import { print, printJson, table } from "./output";
-import { chooseGateway } from "./report";
 
 export function printGraded({ version, results }: Graded, heading: string = outcomesInWords(results)): void {
   print(`\n${version}: ${heading}`);

@@ -4,9 +4,9 @@ import { pipeline } from "node:stream/promises";
 import { fileNameOf } from "@/lib/base/download";
 import { messageOf, Refusal } from "@/lib/base/errors";
 import { exportChange, exportGateway } from "@/lib/exports/schemas";
+import { chooseGateway } from "./choose-gateway";
 import { connect } from "./connect";
 import { print, printJson } from "./output";
-import { chooseGateway } from "./report";
 
 interface ExportOptions {
   from?: string;

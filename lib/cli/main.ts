@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { Command } from "commander";
 import { isRefusal } from "@/lib/base/errors";
-import { gatewayId, number } from "./arguments";
+import { gatewayId, number, onGateway } from "./arguments";
 import { addChangeCommands } from "./change-commands";
 import { addEvidenceCommands } from "./evidence-commands";
 import { addOperationsCommands } from "./operations-commands";
@@ -45,13 +45,10 @@ Examples:
     process.exitCode = await (await import("./ingest")).ingestCommand(paths, options);
   });
 
-program
-  .command("report")
+onGateway(program.command("report"))
   .description("show who speaks which version, who gets errors and who downgrades")
-  .argument("[gateway]", "needed only if there are several", gatewayId)
   .option("--from <time>", "ISO 8601 or a date, included (default: the last 30 days that have data)")
   .option("--to <time>", "ISO 8601 or a date, not included")
-  .option("--json", "print the summary as JSON")
   .addHelpText("after", "\nExample:\n  erawatch report shop-gw-a1b2c3d4e5 --from 2027-01-01 --json")
   .action(async (gateway, options) => (await import("./report")).reportCommand(gateway, options));
 

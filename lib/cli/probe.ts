@@ -2,10 +2,10 @@ import { Refusal } from "@/lib/base/errors";
 import { probe } from "@/lib/evidence/probe/probe";
 import { getProbeTarget, type ProbeCredentials, probeCredentials, reportProbe } from "@/lib/evidence/probe/schemas";
 import { type SafeTool, safeTool } from "@/lib/evidence/schemas";
+import { chooseGateway } from "./choose-gateway";
 import { connect } from "./connect";
 import { printGraded } from "./evidence";
 import { print, printJson } from "./output";
-import { chooseGateway } from "./report";
 
 interface ProbeOptions {
   url?: string;

@@ -1,6 +1,4 @@
-import type { Api } from "@/lib/base/api-client";
 import { sum } from "@/lib/base/collections";
-import { Refusal } from "@/lib/base/errors";
 import { formatCount, formatMinute, formatShare } from "@/lib/base/format";
 import { iso } from "@/lib/base/time";
 import { clientTitle } from "@/lib/clients/schemas";
@@ -8,28 +6,16 @@ import { byNewest } from "@/lib/protocol/versions";
 import { defaultRange } from "@/lib/traffic/default-range";
 import { headline, modernCalls } from "@/lib/traffic/headline";
 import { rateOf } from "@/lib/traffic/rates";
-import { type GatewayStatus, getSummary, listGateways, type Summary } from "@/lib/traffic/schemas";
+import { getSummary, type Summary } from "@/lib/traffic/schemas";
 import { BLIND_SPOTS, SIGNALS } from "@/lib/traffic/source-kinds";
 import { FINDING_KINDS, FINDING_TITLES, REFUSALS } from "@/lib/traffic/vocabulary";
+import { chooseGateway } from "./choose-gateway";
 import { connect } from "./connect";
 import { print, printJson, table } from "./output";
 
 const CLIENTS_SHOWN = 40;
 
-/** The named gateway, or the only one. */
-export async function chooseGateway(api: Api, id: string | undefined): Promise<GatewayStatus> {
-  const { gateways } = await api(listGateways, {});
-  const chosen =
-    id === undefined && gateways.length === 1 ? gateways[0] : gateways.find((gateway) => gateway.id === id);
-  if (chosen) return chosen;
-  if (gateways.length === 0) throw new Refusal("notFound", "There is no gateway yet. Run erawatch ingest first.");
-  throw new Refusal(
-    "invalid",
-    `${id ? `There is no gateway ${id}.` : "There are several gateways."} Name one of: ${gateways.map((gateway) => gateway.id).join(", ")}`,
-  );
-}
-
-function describe(gateway: string, summary: Summary): void {
+function printSummary(gateway: string, summary: Summary): void {
   const total = sum(Object.values(summary.workingCalls));
   print(
     `${gateway}, ${formatMinute(summary.from)} to ${formatMinute(summary.to)} UTC\n\n${headline(summary).join(" ")}`,
@@ -80,5 +66,5 @@ export async function reportCommand(
     options.from || options.to ? { from: options.from, to: options.to } : { from: iso(usual.from), to: iso(usual.to) };
   const summary = await api(getSummary, { params: { gatewayId: gateway.id }, query });
   if (options.json) printJson(summary);
-  else describe(gateway.id, summary);
+  else printSummary(gateway.id, summary);
 }

@@ -7,10 +7,10 @@ import { type ClientTest, finishClientTest, openClientTest } from "@/lib/evidenc
 import { statusOf } from "@/lib/evidence/status";
 import { WORDS } from "@/lib/evidence/vocabulary";
 import { currentRevision } from "@/lib/gateways/version-diff";
+import { chooseGateway } from "./choose-gateway";
 import { connect } from "./connect";
 import { printGraded } from "./evidence";
 import { print, printJson } from "./output";
-import { chooseGateway } from "./report";
 
 interface TestOptions {
   gateway?: string;

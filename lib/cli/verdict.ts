@@ -5,9 +5,9 @@ import { checkList, type Level, type Verdict } from "@/lib/changes/schemas";
 import { clientTitle } from "@/lib/clients/schemas";
 import { currentRevision, describeDiff } from "@/lib/gateways/version-diff";
 import type { GatewayStatus } from "@/lib/traffic/schemas";
+import { chooseGateway } from "./choose-gateway";
 import { connect } from "./connect";
 import { print, printJson } from "./output";
-import { chooseGateway } from "./report";
 
 const EXIT_STATUS: Record<Level, number> = { safe: 0, unsafe: 1, unknown: 2 };
 

@@ -85,7 +85,12 @@ export async function readClientTest(actor: Actor, id: number): Promise<ClientTe
     supportedVersions,
     expiresAt: expiresAt.toISOString(),
     requests: turns.map(({ time, name, method, tool, version, header, metaVersion, status, code }) => ({
-      ...{ time, method, tool, version, status, code },
+      time,
+      method,
+      tool,
+      version,
+      status,
+      code,
       client: name ?? null,
       header: header || null,
       metaVersion: metaVersion ?? null,

@@ -33,7 +33,14 @@ function turnOf(request: Request, body: string, status: number, answer: string):
   const result = object(messagesInBody(answer).messages.find((message) => message.result)?.result);
   const { method = null, tool = null, code = null, asked, header, metaVersion } = facts;
   return {
-    ...{ time, method, tool, status, code, asked, header, metaVersion },
+    time,
+    method,
+    tool,
+    status,
+    code,
+    asked,
+    header,
+    metaVersion,
     ...versionOf(facts),
     role: roleOf(facts),
     fault: faultOf(facts) ?? null,
