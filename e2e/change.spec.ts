@@ -82,7 +82,7 @@ test("two people add a version, are stopped from dropping one in use, override, 
       await admin.getByRole("link", { name: "Propose a change" }).click();
       await admin.getByLabel("2026-07-28").check();
       await expect(admin.getByRole("list", { name: "Reasons" })).toContainText("No source vouches");
-      await admin.getByLabel("Waive").check();
+      await admin.getByLabel("Waive", { exact: true }).check();
       await admin.getByLabel("Why this is acceptable").fill("The gateway is new");
       await admin.getByRole("textbox", { name: "Reason" }).fill("Serve both eras");
       await admin.getByLabel("Minutes to watch").fill("0.1");
@@ -166,6 +166,18 @@ test("two people add a version, are stopped from dropping one in use, override, 
       await goTo(admin, "Changes");
       await expect(admin.getByRole("table", { name: "History" }).getByRole("row")).toHaveCount(5);
       await expectAccessible(admin);
+    });
+
+    await test.step("every reason can be waived at once", async () => {
+      await admin.getByRole("link", { name: "Propose a change" }).click();
+      await admin.getByRole("checkbox", { name: "2025-11-25" }).uncheck();
+      await admin.getByLabel(/^Waive all/).check();
+      await admin.getByLabel("Why this is acceptable").fill("They have been told");
+      await admin.getByRole("textbox", { name: "Reason" }).fill("Retire it after all");
+      await button(admin, "Propose").click();
+      const reasons = admin.getByRole("list", { name: "Reasons" }).getByRole("listitem");
+      for (const name of ["returns-assistant", "year-end"])
+        await expect(reasons.filter({ hasText: name })).toContainText("They have been told");
     });
   } finally {
     stopFleet();

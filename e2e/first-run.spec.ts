@@ -93,6 +93,7 @@ test("from the first sign-in, through an upload, to the cause of a downgrade", a
     await expect(page.getByRole("dialog")).toContainText(/Application logs.*CloudTrail.*WAF logs/);
     await expectAccessible(page);
     await page.keyboard.press("Escape");
+    await expect(probe.getByRole("button")).toBeFocused();
 
     await page.getByLabel("Request id or trace id").fill(calls[7].traceId);
     await page.keyboard.press("Enter");

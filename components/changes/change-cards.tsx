@@ -7,13 +7,22 @@ import { StatusBadge } from "@/components/evidence/status";
 import { Card, Fact, Facts } from "@/components/ui/card";
 import { Ago, Time } from "@/components/ui/clock";
 import { Loaded } from "@/components/ui/states";
-import { CodeBlock, Muted } from "@/components/ui/text";
+import { AndMore, CodeBlock, Muted, NotVisible } from "@/components/ui/text";
 import { listAudit } from "@/lib/audit/schemas";
 import { formatCount, plural } from "@/lib/base/format";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import { type Change, getInstructions } from "@/lib/changes/schemas";
 import { deedOf } from "@/lib/changes/words";
 import { ListDiff } from "./badges";
+
+const BLOCKED_NAMED = 20;
+
+function criteriaInWords({ watchMinutes, maxBlockedCallers, maxRefusalRise }: Change["criteria"]): string {
+  const length = watchMinutes < 1 ? plural(Math.round(watchMinutes * 60), "second") : plural(watchMinutes, "minute");
+  const blocked =
+    maxBlockedCallers === 0 ? "any caller is" : `more than ${plural(maxBlockedCallers, "caller is", "callers are")}`;
+  return `${length}. It fails if ${blocked} newly blocked, or refusals rise by more than ${plural(maxRefusalRise, "point")}.`;
+}
 
 export function ProposalCard({
   change: { before, after, reason, ticket, authorName, criteria },
@@ -29,14 +38,24 @@ export function ProposalCard({
         <Fact name="Reason">{reason}</Fact>
         <Fact name="Ticket">{ticket}</Fact>
         <Fact name="By">{authorName}</Fact>
-        <Fact name="Watch">
-          {plural(criteria.watchMinutes, "minute")}. It fails above{" "}
-          {plural(criteria.maxBlockedCallers, "newly blocked caller")}, or a rise in refusals of{" "}
-          {plural(criteria.maxRefusalRise, "point")}.
-        </Fact>
+        <Fact name="Watch">{criteriaInWords(criteria)}</Fact>
         <Fact name="On failure">{criteria.autoRollback ? "Rolls back by itself" : "Stays as it is"}</Fact>
       </Facts>
     </Card>
+  );
+}
+
+function NewlyBlocked({ blocked, after }: NonNullable<Change["watch"]>): ReactNode {
+  if (blocked.length === 0) return after.requests === 0 ? <NotVisible /> : "Nobody";
+  return (
+    <>
+      {blocked.slice(0, BLOCKED_NAMED).map((client) => (
+        <span key={`${client.id} ${client.blockedCaller}`} className="flex items-center gap-2">
+          <ClientLink client={client} /> <Muted>{client.blockedCaller}</Muted>
+        </span>
+      ))}
+      <AndMore total={blocked.length} shown={BLOCKED_NAMED} />
+    </>
   );
 }
 
@@ -50,7 +69,8 @@ export function WatchCard({ change: { watch, appliedAt, criteria, waivers } }: {
       title="Watch"
       hint={
         <>
-          From <Time time={appliedAt} /> to <Time time={until} />. The result waits for late records
+          From <Time time={appliedAt} to="second" /> to <Time time={until} to="second" />. The result waits for late
+          records
         </>
       }
     >
@@ -62,16 +82,9 @@ export function WatchCard({ change: { watch, appliedAt, criteria, waivers } }: {
           <Fact name="Refused before">{refused(watch.before)}</Fact>
           <Fact name="Refused after">{refused(watch.after)}</Fact>
           <Fact name="Newly blocked">
-            {watch.blocked.length === 0
-              ? waivers.length > 0
-                ? "Nobody without a waiver"
-                : "Nobody"
-              : watch.blocked.slice(0, 20).map((client) => (
-                  <span key={`${client.id} ${client.blockedCaller}`} className="flex items-center gap-2">
-                    <ClientLink client={client} /> <Muted>{client.blockedCaller}</Muted>
-                  </span>
-                ))}
+            <NewlyBlocked {...watch} />
           </Fact>
+          {waivers.length > 0 && <Fact name="Not counted">Clients with a waiver, who may well be refused</Fact>}
         </Facts>
       )}
     </Card>

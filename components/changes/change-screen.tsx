@@ -8,7 +8,7 @@ import { ExportButton } from "@/components/audit/export-button";
 import { TestClientButton } from "@/components/evidence/test-client-button";
 import { useView } from "@/components/gateways/gateway-context";
 import { gatewayHref } from "@/components/gateways/href";
-import { useMay, ViewerContext } from "@/components/shell/viewer";
+import { useMay, type Viewer, ViewerContext } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Time } from "@/components/ui/clock";
@@ -34,8 +34,10 @@ import { ApplyButton, CancelButton, ReviewActions } from "./review-actions";
 import { RollbackButton } from "./rollback";
 import { VerdictView } from "./verdict-view";
 
-function nextStepOf({ state, applyAt, authorIds }: Change, viewerId: string, isConnected: boolean): ReactNode {
-  if (state === "proposed" && authorIds.includes(viewerId)) return "An approver other than you must review this.";
+function nextStepOf({ state, applyAt, authorIds }: Change, viewer: Viewer, isConnected: boolean): ReactNode {
+  if (state === "proposed" && authorIds.includes(viewer.id))
+    return `An approver other than you must review this.${viewer.isDemo ? " Switch to the other user in the banner above." : ""}`;
+  if (state === "approved") return "Nothing changes on the gateway until someone applies this.";
   if (state === "scheduled" && applyAt)
     return (
       <>
@@ -88,7 +90,7 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
     change.appliedAt &&
     isSameList(served, change.after) &&
     revisions.find((each) => each.rollback && isSameList(each.supportedVersions, change.before));
-  const nextStep = nextStepOf(change, use(ViewerContext).id, gateway.driver === "agentcore");
+  const nextStep = nextStepOf(change, use(ViewerContext), gateway.driver === "agentcore");
   const waiverOf = (reason: Reason): ReactNode => <WaiverNote reason={reason} change={change} />;
 
   const actions = (

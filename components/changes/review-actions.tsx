@@ -6,6 +6,7 @@ import { useClock } from "@/components/ui/clock";
 import { DialogButton } from "@/components/ui/dialog";
 import { Check, Field, Form, Input, TextArea } from "@/components/ui/form";
 import { Notice } from "@/components/ui/states";
+import { AndMore } from "@/components/ui/text";
 import type { Reply } from "@/lib/base/contract";
 import { plural } from "@/lib/base/format";
 import { iso } from "@/lib/base/time";
@@ -27,6 +28,8 @@ interface Props {
   change: Change;
   close(): void;
 }
+
+const BREAKS_NAMED = 10;
 
 const ADDING = {
   worked: "Adding a version has worked on this gateway.",
@@ -63,9 +66,8 @@ function ApproveForm({
       <ListDiff before={change.before} after={change.after} whole />
       <p>
         <LevelBadge level={verdict.verdict} /> {verdictInWords(verdict)}{" "}
-        {verdict.breaks.length > 0 && (
-          <b className="font-medium">{verdict.breaks.slice(0, 10).map(clientTitle).join(", ")}</b>
-        )}
+        <b className="font-medium">{verdict.breaks.slice(0, BREAKS_NAMED).map(clientTitle).join(", ")}</b>
+        <AndMore total={verdict.breaks.length} shown={BREAKS_NAMED} />
       </p>
       {isStopped && (
         <Notice tone="bad">

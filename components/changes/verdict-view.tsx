@@ -4,6 +4,7 @@ import { CellLink } from "@/components/evidence/cell-link";
 import { useView } from "@/components/gateways/gateway-context";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/states";
+import { AndMore } from "@/components/ui/text";
 import { formatDay } from "@/lib/base/format";
 import type { NamedClient, Reason, Verdict } from "@/lib/changes/schemas";
 import { verdictInWords } from "@/lib/changes/words";
@@ -34,13 +35,20 @@ function Clients<Client extends NamedClient>({
           {beside?.(client)}
         </span>
       ))}
-      {clients.length > CLIENTS_NAMED && `and ${clients.length - CLIENTS_NAMED} more`}
+      <AndMore total={clients.length} shown={CLIENTS_NAMED} />
     </div>
   );
 }
 
-/** @param beside Shown under each reason, such as its waiver. */
-export function VerdictView({ verdict, beside }: { verdict: Verdict; beside?(reason: Reason): ReactNode }): ReactNode {
+interface VerdictViewProps {
+  verdict: Verdict;
+  /** Shown under each reason, such as its waiver. */
+  beside?(reason: Reason): ReactNode;
+  /** For the reasons' links. In a form they open a tab, so that nothing typed is lost. */
+  target?: "_blank";
+}
+
+export function VerdictView({ verdict, beside, target }: VerdictViewProps): ReactNode {
   const { href } = useView();
   const { from, to, reasons, disrupted, adjustments, safeFrom } = verdict;
   const disruptedKeys = new Set(disrupted.map(({ id }) => `client:${id}`));
@@ -69,17 +77,20 @@ export function VerdictView({ verdict, beside }: { verdict: Verdict; beside?(rea
               <p>
                 {reason.text}{" "}
                 {reason.evidence ? (
-                  <CellLink cell={reason.evidence}>Evidence</CellLink>
+                  <CellLink cell={reason.evidence} target={target}>
+                    Evidence
+                  </CellLink>
                 ) : (
                   <Link
                     href={href(reason.requests ? "/requests" : "/sources", { ...reason.requests, from, to })}
+                    target={target}
                     className="link"
                   >
                     {reason.requests ? "Requests" : "Sources"}
                   </Link>
                 )}
                 {reason.requests?.client && (
-                  <Link href={href(`/clients/${reason.requests.client}`)} className="link ml-2">
+                  <Link href={href(`/clients/${reason.requests.client}`)} target={target} className="link ml-2">
                     Client
                   </Link>
                 )}

@@ -53,6 +53,7 @@ export function WaiverFields({ verdict, waivers }: { verdict: Verdict; waivers: 
     <>
       <VerdictView
         verdict={verdict}
+        target="_blank"
         beside={({ key }) =>
           waivesAll ? (
             <input type="hidden" name="waive" value={key} />

@@ -74,7 +74,7 @@ const columnsFor = (href: View["href"], filters: Filters, hasFindings: boolean):
   {
     title: "Owner",
     sortBy: ({ owner }) => owner ?? "~",
-    className: "max-w-40 truncate",
+    className: "max-w-28 truncate min-[90rem]:max-w-48",
     cell: ({ owner }) => (owner ? <span title={owner}>{owner}</span> : <Muted>–</Muted>),
   },
   {

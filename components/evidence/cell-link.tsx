@@ -8,10 +8,18 @@ export interface CellAddress {
   version: string;
 }
 
-export function CellLink({ cell, children }: { cell: CellAddress; children: ReactNode }): ReactNode {
+export function CellLink({
+  cell,
+  target,
+  children,
+}: {
+  cell: CellAddress;
+  target?: string;
+  children: ReactNode;
+}): ReactNode {
   const { client, build, version } = cell;
   return (
-    <Link href={useView().href("/evidence", { tested: client, build, version })} className="link">
+    <Link href={useView().href("/evidence", { tested: client, build, version })} target={target} className="link">
       {children}
     </Link>
   );

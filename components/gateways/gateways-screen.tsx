@@ -33,7 +33,7 @@ const COLUMNS: Column<GatewayStatus>[] = [
     title: "Gateway",
     sortBy: ({ id }) => id,
     cell: ({ id }) => (
-      <Link href={gatewayHref(id)} className="quiet-link font-medium">
+      <Link href={gatewayHref(id)} className="quiet-link whitespace-nowrap font-medium">
         {id}
       </Link>
     ),

@@ -9,7 +9,7 @@ import { DemoBanner } from "@/components/access/demo";
 import { signOut } from "@/components/access/session";
 import { useRead } from "@/components/api/hooks";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { Button, buttonClass } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { Link } from "@/components/ui/link";
 import { listAlerts } from "@/lib/alerts/schemas";
@@ -104,6 +104,9 @@ export function Shell({
   return (
     <ViewerContext value={{ ...viewer, isDemo: Boolean(demoPassword) }}>
       <div className="min-h-screen bg-surface md:flex">
+        <a href="#screen" className={clsx(buttonClass("primary"), "fixed top-2 left-2 z-50 not-focus:-translate-y-12")}>
+          Skip to the screen
+        </a>
         <aside className="top-0 flex shrink-0 flex-wrap items-center gap-3 bg-surface p-3 max-md:border-b md:sticky md:h-screen md:w-56 md:flex-col md:flex-nowrap md:items-stretch">
           <Link href="/" className="px-2 py-1.5">
             <Logo />
@@ -137,7 +140,7 @@ export function Shell({
             </Button>
           </div>
         </aside>
-        <main className="min-h-screen min-w-0 flex-1 bg-page md:border-l">
+        <main id="screen" className="min-h-screen min-w-0 flex-1 bg-page md:border-l">
           {demoPassword && <DemoBanner password={demoPassword} />}
           <ReadStatus />
           {children}

@@ -2,9 +2,12 @@ import type { ReactNode } from "react";
 import { gatewayHref } from "@/components/gateways/href";
 import { Time } from "@/components/ui/clock";
 import { Link } from "@/components/ui/link";
+import { AndMore } from "@/components/ui/text";
 import { formatCount, plural } from "@/lib/base/format";
 import { pastRetention, RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
 import { SOURCE_KINDS, SOURCE_NAMES } from "@/lib/traffic/source-kinds";
+
+const GATEWAYS_NAMED = 5;
 
 export function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
   const { records, accepted, skipped, rejected, problems, sources, gateways, first, last } = receipt;
@@ -19,12 +22,12 @@ export function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
       {first && last && (
         <p className="text-muted text-xs">
           {kinds.join(", ")} from <Time time={first} /> to <Time time={last} />, for
-          {gateways.slice(0, 5).map((id) => (
+          {gateways.slice(0, GATEWAYS_NAMED).map((id) => (
             <Link key={id} href={gatewayHref(id)} className="link ml-1.5">
               {id}
             </Link>
           ))}
-          {gateways.length > 5 && ` and ${gateways.length - 5} more`}
+          <AndMore total={gateways.length} shown={GATEWAYS_NAMED} />
         </p>
       )}
       {receipt.droppedBefore && <p className="text-warn text-xs">{pastRetention(receipt.droppedBefore)}</p>}

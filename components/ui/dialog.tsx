@@ -3,7 +3,7 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Button, buttonClass, type Look } from "./button";
 
 const PLACES = {
@@ -24,11 +24,17 @@ export function Overlay({
   onClose,
   children,
 }: OverlayProps & { onClose(): unknown; children: ReactNode }): ReactNode {
+  // Radix gives the focus back only to a trigger of its own.
+  const opener = useRef<Element>(null);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-50 bg-black/35" />
         <Radix.Content
+          onOpenAutoFocus={() => {
+            opener.current = document.activeElement;
+          }}
+          onCloseAutoFocus={() => opener.current instanceof HTMLElement && opener.current.focus()}
           className={clsx("fixed z-50 flex flex-col gap-4 overflow-y-auto bg-surface p-5 shadow-xl", PLACES[place])}
         >
           <div className="pr-8">

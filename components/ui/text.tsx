@@ -2,12 +2,17 @@
 
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { formatCount } from "@/lib/base/format";
 
 export const Muted = ({ children }: { children: ReactNode }): ReactNode => (
   <span className="text-muted">{children}</span>
 );
 
 export const NotVisible = (): ReactNode => <span className="text-muted text-xs">not visible</span>;
+
+/** Ends a list that was cut short. */
+export const AndMore = ({ total, shown }: { total: number; shown: number }): ReactNode =>
+  total > shown && <Muted> and {formatCount(total - shown)} more</Muted>;
 
 export const Mono = ({ children }: { children: ReactNode }): ReactNode => (
   <span className="font-mono text-xs">{children}</span>
