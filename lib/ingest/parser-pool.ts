@@ -20,7 +20,7 @@ export async function parseOnThread(task: ParseTask): Promise<ParsedPieces> {
     minThreads: 0,
     maxThreads: PARSER_THREADS,
     idleTimeout: 500,
-    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: MAX_PARSER_HEAP_MIB },
+    resourceLimits: { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: MAX_PARSER_HEAP_MIB },
   });
   return shared.erawatchParsers.run(task, { transferList: [task.bytes.buffer as ArrayBuffer] }).catch((error) => {
     if (error?.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
