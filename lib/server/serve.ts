@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { inviteFirstAdmin } from "@/lib/access/invitations";
+import { sealPlainChannels } from "@/lib/alerts/delivery/destination";
 import { randomSecret } from "@/lib/base/digest";
 import { isRefusal, messageOf, Refusal } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
@@ -49,6 +50,7 @@ async function openDatabase(emptied: boolean, onStop: OnStop): Promise<string> {
   await migrate(pool()).catch((error: unknown) => {
     throw isRefusal(error) ? error : new Refusal("unavailable", `Cannot prepare the database: ${messageOf(error)}`);
   });
+  await sealPlainChannels(pool());
   return embedded?.description ?? "PostgreSQL at DATABASE_URL";
 }
 
