@@ -15,9 +15,10 @@ import { NewToken, SCOPES } from "./new-token";
 
 type Token = Reply<typeof listTokens>["tokens"][number];
 
-function Expiry({ time }: { time: string }): ReactNode {
+function Expiry({ expiresAt: time, pausesAt }: Token): ReactNode {
   const left = Date.parse(time) - Date.now();
   if (left <= 0) return <Badge tone="bad">Expired</Badge>;
+  if (pausesAt && Date.parse(pausesAt) <= Date.now()) return <Badge tone="warn">Paused until its owner signs in</Badge>;
   return left < 14 * DAY ? (
     <Badge tone="warn">
       <Ago time={time} />
@@ -40,7 +41,7 @@ const COLUMNS: Column<Token>[] = [
   },
   { title: "Owner", cell: ({ owner }) => owner ?? <Muted>The server</Muted> },
   { title: "Last used", cell: ({ lastUsedAt }) => (lastUsedAt ? <Ago time={lastUsedAt} /> : <Muted>Never</Muted>) },
-  { title: "Expires", cell: ({ expiresAt }) => <Expiry time={expiresAt} /> },
+  { title: "Expires", cell: (token) => <Expiry {...token} /> },
   {
     title: "Actions",
     numeric: true,
