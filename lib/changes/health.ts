@@ -2,7 +2,7 @@ import { sum } from "@/lib/base/collections";
 import { formatShare, plural } from "@/lib/base/format";
 import type { Client } from "@/lib/clients/schemas";
 import type { Finding } from "@/lib/traffic/connections/findings";
-import { splitUsage } from "@/lib/traffic/rollups/dimensions";
+import { joinUsage, splitUsage } from "@/lib/traffic/rollups/dimensions";
 import type { Criteria, Watch } from "./schemas";
 import { named } from "./verdict/observations";
 import type { UsageCell } from "./verdict/usage";
@@ -80,7 +80,7 @@ function stillBlocked({ usage, blocked }: Aftermath["after"]): [string, Finding]
   }
   const stuck = blocked.filter(
     ({ clientId, caller, build, blockedAt }) =>
-      (workedAt.get(who(clientId, `${caller}\n${build}`)) ?? 0) < (blockedAt ?? 0),
+      (workedAt.get(who(clientId, joinUsage(caller, build))) ?? 0) < (blockedAt ?? 0),
   );
   return [...new Map(stuck.map((finding) => [who(finding.clientId, finding.caller), finding]))];
 }

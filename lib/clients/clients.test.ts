@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { HOUR } from "@/lib/base/time";
 import { MODERN, newGateway, play, START, script, TESTER, uniqueName, V1125, withWorker } from "@/lib/testing/kit";
 import { settle } from "@/lib/traffic/append";
+import { declarationsOn, declare } from "./declarations";
 import { edit, merge, split } from "./edit";
 import { readClient } from "./read.sql";
 import { MAX_CLIENTS_PER_GATEWAY } from "./resolve.sql";
@@ -56,6 +57,34 @@ test("renaming, merging and splitting change history, on every gateway", async (
   await split(TESTER, before[a].id, { name: a, caller: null, eachCaller: true });
   expect(Object.keys(await clientsOf(one)).sort()).toEqual([`${a} (x)`, `${a} (y)`, b]);
   await expect(split(TESTER, before[a].id, { name: b, caller: null })).rejects.toThrow(/no part of/);
+});
+
+test("one list declares known, renamed, shared and new names, and the later of two rows stands", async () => {
+  const gateway = await newGateway();
+  const [known, old, renamed, fresh, caller] = ["known", "old", "renamed", "fresh", "caller"].map(uniqueName);
+  await gateway.send([visit(known, "x"), visit(old, "y")]);
+  const before = await clientsOf(gateway);
+  await edit(TESTER, before[old].id, { name: renamed });
+  await declare(TESTER, { gateway: gateway.id, clients: [{ name: known, cadence: "daily" }] });
+  const clients = [
+    { name: fresh, owner: "first" },
+    { name: known, cadence: "yearly" },
+    { name: "mcp", caller },
+    { name: renamed, owner: 'a, "b"' },
+    { name: `${fresh} (via mcp-remote 1.0)`, owner: "second" },
+  ];
+  await declare(TESTER, { gateway: gateway.id, clients });
+  const declared = (await declarationsOn(gateway.key)).filter((each) => each.gateway === gateway.id);
+  expect(declared).toMatchObject([
+    { name: fresh, owner: "second" },
+    { clientId: before[known].id, cadence: "yearly" },
+    { name: "mcp", caller },
+    { clientId: before[old].id, owner: 'a, "b"' },
+  ]);
+
+  await gateway.send([visit(fresh, "z"), visit("mcp", caller)]);
+  const after = await clientsOf(gateway);
+  expect([after[fresh].id, after[`mcp (${caller})`].id]).toEqual([declared[0].clientId, declared[2].clientId]);
 });
 
 test("names past the cap are folded into one visible row", async () => {

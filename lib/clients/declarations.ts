@@ -1,9 +1,10 @@
 import { type Actor, audited } from "@/lib/audit/chain";
+import { itemAt } from "@/lib/base/collections";
 import { DONE, type Parsed, type Reply } from "@/lib/base/contract";
 import { readCsv } from "@/lib/base/csv";
 import { Refusal } from "@/lib/base/errors";
-import { prisma } from "@/lib/base/prisma";
-import { identityOf } from "./named";
+import { prisma, type Transaction } from "@/lib/base/prisma";
+import { identitiesOf } from "./named";
 import {
   type DeclaredClient,
   type declareClients,
@@ -28,6 +29,25 @@ export const readDeclarationsCsv = (text: string): DeclaredClient[] =>
     maxRows: MAX_DECLARED_AT_ONCE,
   }).map(({ line: _, ...client }) => client);
 
+/** Of two for one client and caller, the later stands. */
+async function replaceDeclarations(tx: Transaction, gatewayKey: number | null, all: DeclaredClient[]): Promise<void> {
+  const identities = await identitiesOf(tx, all);
+  const rows = all.map(({ caller = null, owner, sdk, cadence }, i) => ({
+    owner,
+    declaration: { clientId: itemAt(identities, i).clientId, caller, gatewayKey, sdk, cadence },
+  }));
+  const keyOf = ({ clientId, caller }: { clientId: number; caller: string | null }): string =>
+    `${clientId} ${caller ?? ""}`;
+  const fresh = new Map(rows.map(({ declaration }) => [keyOf(declaration), declaration]));
+  const replaced = (await tx.declaration.findMany({ where: { gatewayKey } })).filter((each) => fresh.has(keyOf(each)));
+  await tx.declaration.deleteMany({ where: { id: { in: replaced.map(({ id }) => id) } } });
+  await tx.declaration.createMany({ data: [...fresh.values()] });
+
+  const owners = new Map(rows.flatMap(({ owner, declaration }) => (owner ? [[declaration.clientId, owner]] : [])));
+  await tx.$executeRaw`UPDATE client SET owner = given.owner
+    FROM unnest(${[...owners.keys()]}::int[], ${[...owners.values()]}::text[]) given(id, owner) WHERE client.id = given.id`;
+}
+
 export function declare(
   actor: Actor,
   { gateway: gatewayId, clients = [], csv }: Parsed<typeof declareClients>["body"],
@@ -37,13 +57,7 @@ export function declare(
   return audited(actor, async (tx, audit) => {
     const gatewayKey = gatewayId ? (await tx.gateway.findUnique({ where: { id: gatewayId } }))?.key : null;
     if (gatewayKey === undefined) throw new Refusal("notFound", `There is no gateway ${gatewayId}.`);
-    for (const declared of all) {
-      const { caller = null, owner, sdk, cadence } = declared;
-      const subject = { clientId: (await identityOf(tx, declared)).clientId, caller, gatewayKey };
-      await tx.declaration.deleteMany({ where: subject });
-      await tx.declaration.create({ data: { ...subject, sdk, cadence } });
-      if (owner) await tx.client.update({ where: { id: subject.clientId }, data: { owner } });
-    }
+    await replaceDeclarations(tx, gatewayKey, all);
     audit("client.declare", "clients", { gateway: gatewayId, clients: all });
     return { declared: all.length };
   });

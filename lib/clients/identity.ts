@@ -14,10 +14,47 @@ export const OVERFLOW: Claim = { name: " overflow", caller: "" };
 
 export const claimKey = ({ name, caller }: Claim): string => `${name}\n${caller}`;
 
-/** The identity that a claim falls under, unless an operator has given that very caller one. */
-export function identityFor(claim: Claim, splitByOperator: boolean): Claim {
-  const toldByCaller = claim.name === "" || splitByOperator || isSharedName(claim.name);
-  return toldByCaller ? claim : { name: claim.name, caller: "" };
+/** An identity on record. */
+export interface Rule extends Claim {
+  clientId: number;
+  splitByCaller: boolean;
+}
+
+/** Says whose a claim is. It must be given the rules for the claims' names, with their callers and with none. */
+export class Rules {
+  private readonly byClaim = new Map<string, Rule>();
+
+  constructor(rules: Rule[]) {
+    this.add(rules);
+  }
+
+  add(rules: Rule[]): void {
+    for (const rule of rules) this.byClaim.set(claimKey(rule), rule);
+  }
+
+  private identityOf(claim: Claim): Claim {
+    const general = { name: claim.name, caller: "" };
+    const isToldByCaller =
+      this.byClaim.has(claimKey(claim)) ||
+      this.byClaim.get(claimKey(general))?.splitByCaller ||
+      claim.name === "" ||
+      isSharedName(claim.name);
+    return isToldByCaller ? claim : general;
+  }
+
+  ruleFor(claim: Claim): Rule | undefined {
+    return this.byClaim.get(claimKey(this.identityOf(claim)));
+  }
+
+  clientOf(claim: Claim): number | undefined {
+    return this.ruleFor(claim)?.clientId;
+  }
+
+  /** The identities that these claims need and that are not on record, each once. */
+  missingFor(claims: Claim[]): Claim[] {
+    const missing = claims.filter((claim) => !this.ruleFor(claim)).map((claim) => this.identityOf(claim));
+    return [...new Map(missing.map((identity) => [claimKey(identity), identity])).values()];
+  }
 }
 
 export function newClientFor({ name, caller }: Claim): { name: string; caller: string | null } {

@@ -1,14 +1,14 @@
+import { groupBy, itemAt, unique } from "@/lib/base/collections";
 import { Refusal } from "@/lib/base/errors";
 import { lock, type Transaction } from "@/lib/base/prisma";
 import { LOCKS } from "@/lib/base/sql";
-import type { Identity } from "@/lib/generated/prisma/client";
 import { unwrapName } from "@/lib/protocol/client-names";
-import { identityFor, newClientFor } from "./identity";
+import { type Claim, newClientFor, type Rule, Rules } from "./identity";
 
 /** A client as a person gives it: by its id, or by the name that it sends or was renamed to. */
 export type Named = number | { name: string; caller?: string };
 
-async function identityOfClient(tx: Transaction, id: number): Promise<Identity> {
+async function identityOfClient(tx: Transaction, id: number): Promise<Rule> {
   const client = await tx.client.findUnique({ where: { id } });
   const own = await tx.identity.findMany({
     where: { clientId: client?.mergedIntoId ?? id },
@@ -19,19 +19,40 @@ async function identityOfClient(tx: Transaction, id: number): Promise<Identity> 
   return identity;
 }
 
-/** The identity that this client's traffic falls under, or will. A name not seen before becomes a client. */
-export async function identityOf(tx: Transaction, named: Named): Promise<Identity> {
-  await lock(tx, LOCKS.clients);
-  if (typeof named === "number") return identityOfClient(tx, named);
-  const [{ name }, caller = ""] = [unwrapName(named.name), named.caller];
-  const rules = await tx.identity.findMany({ where: { name, caller: { in: [caller, ""] } } });
-  const claim =
-    rules.find((rule) => rule.caller === caller) ?? identityFor({ name, caller }, rules[0]?.splitByCaller ?? false);
-  const known = rules.find((rule) => rule.caller === claim.caller);
-  if (known) return known;
+const claimOf = ({ name, caller = "" }: Exclude<Named, number>): Claim => ({ name: unwrapName(name).name, caller });
 
-  const isSent = rules.length > 0 || (await tx.identity.findFirst({ where: { name } }));
-  const renamed = isSent ? [] : await tx.client.findMany({ where: { name, mergedIntoId: null }, take: 2 });
-  if (renamed[0] && renamed.length === 1) return identityOfClient(tx, renamed[0].id);
-  return tx.identity.create({ data: { ...claim, client: { create: newClientFor(claim) } } });
+/** The clients that have these names though none sends them, where that is only one. */
+async function renamedTo(tx: Transaction, names: string[]): Promise<Map<string, number>> {
+  const clients = await tx.client.findMany({ where: { name: { in: names }, mergedIntoId: null } });
+  const alone = [...groupBy(clients, ({ name }) => name).values()].filter(({ length }) => length === 1);
+  return new Map(alone.flat().map(({ name, id }) => [name, id]));
+}
+
+async function createIdentities(tx: Transaction, claims: Claim[]): Promise<Rule[]> {
+  const clients = await tx.client.createManyAndReturn({ data: claims.map(newClientFor), select: { id: true } });
+  return tx.identity.createManyAndReturn({
+    data: claims.map((claim, i) => ({ ...claim, clientId: itemAt(clients, i).id })),
+  });
+}
+
+/** For each client, the identity that its traffic falls under, or will. A name not seen before becomes a client. */
+export async function identitiesOf(tx: Transaction, all: Named[]): Promise<Rule[]> {
+  if (all.length === 0) return [];
+  await lock(tx, LOCKS.clients);
+  const given = all.map((named) => (typeof named === "number" ? named : claimOf(named)));
+  const names = unique(given.flatMap((each) => (typeof each === "number" ? [] : each.name)));
+  const known = await tx.identity.findMany({ where: { name: { in: names } } });
+  const sent = new Set(known.map(({ name }) => name));
+  const renamed = await renamedTo(
+    tx,
+    names.filter((name) => !sent.has(name)),
+  );
+  const wanted = given.map((each) => (typeof each === "number" ? each : (renamed.get(each.name) ?? each)));
+
+  const rules = new Rules(known);
+  rules.add(await createIdentities(tx, rules.missingFor(wanted.filter((each) => typeof each !== "number"))));
+  const byId = new Map<number, Rule>();
+  for (const id of unique(wanted.filter((each) => typeof each === "number")))
+    byId.set(id, await identityOfClient(tx, id));
+  return wanted.map((each) => (typeof each === "number" ? byId.get(each) : rules.ruleFor(each)) as Rule);
 }

@@ -1,30 +1,8 @@
 import { compareText, itemAt, unique } from "@/lib/base/collections";
 import { inTransaction, LOCKS, query, type Sql } from "@/lib/base/sql";
-import { type Claim, claimKey, identityFor, newClientFor, OVERFLOW } from "./identity";
+import { type Claim, claimKey, newClientFor, OVERFLOW, type Rule, Rules } from "./identity";
 
 export const MAX_CLIENTS_PER_GATEWAY = 10_000;
-
-interface Rule extends Claim {
-  clientId: number;
-  splitByCaller: boolean;
-}
-
-class Rules {
-  private readonly byClaim: Map<string, Rule>;
-
-  constructor(rules: Rule[]) {
-    this.byClaim = new Map(rules.map((rule) => [claimKey(rule), rule]));
-  }
-
-  identityOf(claim: Claim): Claim {
-    if (this.byClaim.has(claimKey(claim))) return claim;
-    return identityFor(claim, this.byClaim.get(claimKey({ ...claim, caller: "" }))?.splitByCaller ?? false);
-  }
-
-  clientOf(claim: Claim): number | undefined {
-    return this.byClaim.get(claimKey(this.identityOf(claim)))?.clientId;
-  }
-}
 
 async function rulesFor(sql: Sql, claims: Claim[]): Promise<Rules> {
   const wanted = [...claims, ...unique(claims.map(({ name }) => name)).map((name) => ({ name, caller: "" })), OVERFLOW];
@@ -41,10 +19,7 @@ async function rulesFor(sql: Sql, claims: Claim[]): Promise<Rules> {
 async function createMissing(sql: Sql, gatewayKey: number, claims: Claim[]): Promise<void> {
   await sql.query("SELECT pg_advisory_xact_lock($1, 0)", [LOCKS.clients]);
   const rules = await rulesFor(sql, claims);
-  const identities = claims.filter((claim) => !rules.clientOf(claim)).map((claim) => rules.identityOf(claim));
-  const missing = [...new Map(identities.map((identity) => [claimKey(identity), identity]))]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([, identity]) => identity);
+  const missing = rules.missingFor(claims).sort((a, b) => compareText(claimKey(a), claimKey(b)));
   const counted = await query<{ count: number }>(sql, "SELECT count(*) FROM client WHERE seen_first_on = $1", [
     gatewayKey,
   ]);

@@ -1,24 +1,26 @@
 import { type Actor, type Audit, audited } from "@/lib/audit/chain";
-import { unique } from "@/lib/base/collections";
+import { itemAt, unique } from "@/lib/base/collections";
 import type { Parsed } from "@/lib/base/contract";
 import { sha256 } from "@/lib/base/digest";
 import { Refusal } from "@/lib/base/errors";
 import type { Transaction } from "@/lib/base/prisma";
 import { requireDurableDatabase } from "@/lib/base/settings";
 import { iso, MINUTE } from "@/lib/base/time";
-import { identityOf } from "@/lib/clients/named";
+import { identitiesOf } from "@/lib/clients/named";
 import { findGateway, type GatewayRef } from "@/lib/gateways/find";
 import { readRuns } from "./runs";
 import { requireScenarios } from "./scenarios";
 import type { Particulars, Result, Run, recordRun } from "./schemas";
 import { worstOfEach } from "./status";
-import type { Way } from "./vocabulary";
+import type { Path, Way } from "./vocabulary";
 
 const CLOCKS_MAY_DIFFER = 5 * MINUTE;
 
 export type NewRun = Partial<Particulars> & { version: string; way: Way; results: Result[] };
 
-export const jsonAttachment = (name: string, value: unknown): Particulars["attachments"][number] => ({
+type Attached = Particulars["attachments"][number];
+
+export const jsonAttachment = (name: string, value: unknown): Attached => ({
   name,
   content: Buffer.from(JSON.stringify(value, null, 2)).toString("base64"),
 });
@@ -41,65 +43,87 @@ async function requireCorrectable(tx: Transaction, id: number): Promise<void> {
     throw new Refusal("conflict", `Run ${earlier.supersededBy.id} has superseded run ${id}. Correct that one.`);
 }
 
-/** Part of an audited write. The audit entry holds the digests of all that is stored. */
-export async function appendRun(
+/** Stores each file once, however many runs it goes with. */
+async function storeFiles(tx: Transaction, runs: NewRun[]): Promise<Map<Attached, Run["attachments"][number]>> {
+  const stored = new Map<Attached, Run["attachments"][number]>();
+  for (const attached of unique(runs.flatMap(({ attachments = [] }) => attachments))) {
+    const content = Buffer.from(attached.content, "base64");
+    const digest = sha256(content);
+    await tx.attachedFile.createMany({ data: { sha256: digest, content }, skipDuplicates: true });
+    stored.set(attached, { name: attached.name, size: content.length, sha256: digest });
+  }
+  return stored;
+}
+
+type Described = Pick<NewRun, "build" | "version" | "way" | "note"> & { path: Path; links: string[]; testedAt: Date };
+
+function describe({ client, build, version, way, path, note, links = [], testedAt = Date.now() }: NewRun): Described {
+  // A time that ran ahead would outrank the next test.
+  const at = new Date(Math.min(testedAt, Date.now()));
+  return { build, version, path: path ?? (client ? "client" : "gateway"), way, note, links, testedAt: at };
+}
+
+/** Part of an audited write. Each run's audit entry holds the digests of all that is stored. Returns their ids. */
+export async function appendRuns(
   tx: Transaction,
   audit: Audit,
   actor: Actor,
   gateway: Pick<GatewayRef, "id" | "key">,
-  given: NewRun,
-): Promise<number> {
+  given: NewRun[],
+): Promise<number[]> {
   requireDurableDatabase("Evidence");
-  const fault = faultIn(given);
-  if (fault) throw new Refusal("invalid", fault);
-  const { client, build, version, way, path = client ? "client" : "gateway", note, links = [], supersedes } = given;
-  if (supersedes) await requireCorrectable(tx, supersedes);
+  for (const run of given) {
+    const fault = faultIn(run);
+    if (fault) throw new Refusal("invalid", fault);
+    if (run.supersedes) await requireCorrectable(tx, run.supersedes);
+  }
+  const identities = await identitiesOf(
+    tx,
+    given.flatMap(({ client }) => client ?? []),
+  );
+  const files = await storeFiles(tx, given);
+  const runs = given.map((run) => ({
+    identity: run.client ? identities.shift() : undefined,
+    described: describe(run),
+    supersedes: run.supersedes,
+    results: worstOfEach(run.results),
+    attachments: (run.attachments ?? []).flatMap((attached) => files.get(attached) ?? []),
+  }));
 
-  const identity = client && (await identityOf(tx, client));
-  const results = worstOfEach(given.results);
-  // A time that ran ahead would outrank the next test.
-  const testedAt = new Date(Math.min(given.testedAt ?? Date.now(), Date.now()));
-  const files = (given.attachments ?? []).map(({ name, content }) => {
-    const bytes = Buffer.from(content, "base64");
-    return { name, bytes, sha256: sha256(bytes) };
-  });
-  const attachments = files.map(({ name, bytes, sha256 }) => ({ name, size: bytes.length, sha256 }));
-  for (const { bytes, sha256 } of files)
-    await tx.attachedFile.createMany({ data: { sha256, content: bytes }, skipDuplicates: true });
-
-  const described = { build, version, path, way, note, links, testedAt };
-  const { id } = await tx.evidenceRun.create({
-    data: {
+  const created = await tx.evidenceRun.createManyAndReturn({
+    data: runs.map(({ identity, described, supersedes }) => ({
       ...described,
       gatewayKey: gateway.key,
-      identityName: identity ? identity.name : null,
-      identityCaller: identity ? identity.caller : null,
+      identityName: identity?.name,
+      identityCaller: identity?.caller,
       recordedBy: actor.name,
       supersedesId: supersedes,
-      results: { createMany: { data: results } },
-      attachments: { createMany: { data: attachments } },
-    },
+    })),
+    select: { id: true },
   });
-  audit(supersedes ? "evidence.correct" : "evidence.record", `evidence:${id}`, {
-    gateway: gateway.id,
-    client: identity ? identity.name : undefined,
-    ...described,
-    supersedes,
-    outcomes: Object.fromEntries(results.map(({ scenario, outcome }) => [scenario, outcome])),
-    attachments,
-  });
-  return id;
+  const ids = created.map(({ id }) => id);
+  const ofRun = <Row>(rows: Row[], i: number): (Row & { runId: number })[] =>
+    rows.map((row) => ({ ...row, runId: itemAt(ids, i) }));
+  await tx.evidenceResult.createMany({ data: runs.flatMap(({ results }, i) => ofRun(results, i)) });
+  await tx.attachment.createMany({ data: runs.flatMap(({ attachments }, i) => ofRun(attachments, i)) });
+
+  for (const [i, { identity, described, supersedes, results, attachments }] of runs.entries()) {
+    audit(supersedes ? "evidence.correct" : "evidence.record", `evidence:${ids[i]}`, {
+      gateway: gateway.id,
+      client: identity?.name,
+      ...described,
+      supersedes,
+      outcomes: Object.fromEntries(results.map(({ scenario, outcome }) => [scenario, outcome])),
+      attachments,
+    });
+  }
+  return ids;
 }
 
 /** All of them or none. */
 export async function recordRuns(actor: Actor, gatewayId: string, runs: NewRun[]): Promise<{ runs: Run[] }> {
   const gateway = await findGateway(gatewayId);
-  const ids = await audited(actor, async (tx, audit) => {
-    const made: number[] = [];
-    for (const run of runs) made.push(await appendRun(tx, audit, actor, gateway, run));
-    return made;
-  });
-  return { runs: await readRuns(ids) };
+  return { runs: await readRuns(await audited(actor, (tx, audit) => appendRuns(tx, audit, actor, gateway, runs))) };
 }
 
 export async function recordReported(

@@ -7,6 +7,7 @@ import { evidenceSettingsOf } from "@/lib/evidence/settings";
 import type { Judged } from "@/lib/evidence/status";
 import type { GatewayRef } from "@/lib/gateways/find";
 import { NEGOTIATION_LASTS } from "@/lib/traffic/connections/connection";
+import { joinUsage } from "@/lib/traffic/rollups/dimensions";
 import { type Observations, observe } from "./observations";
 
 export interface TestedBuild extends BuildCell {
@@ -40,7 +41,7 @@ async function misbehaving(
   );
   const isLatest = ({ clientId, caller, build, at }: (typeof findings)[number]): boolean | undefined =>
     cells
-      .get(`${clientId} ${caller}\n${build}`)
+      .get(`${clientId} ${joinUsage(caller, build)}`)
       ?.every(({ kind, last }) => kind.role !== "negotiated" || last <= at + NEGOTIATION_LASTS);
   return new Set(findings.filter(isLatest).map(({ clientId, build }) => `${clientId} ${build}`));
 }

@@ -2,7 +2,7 @@ import { getOrCreate, groupBy, itemAt, sum } from "@/lib/base/collections";
 import { floorTo, HOUR } from "@/lib/base/time";
 import type { BlockedHandshakes } from "@/lib/traffic/connections/findings.sql";
 import { isUse } from "@/lib/traffic/reads/figures";
-import { type Kinds, splitUsage } from "@/lib/traffic/rollups/dimensions";
+import { joinUsage, type Kinds, splitUsage } from "@/lib/traffic/rollups/dimensions";
 import type { PackedBucket } from "@/lib/traffic/rollups/rollups.sql";
 import type { Cell } from "@/lib/traffic/rollups/tally";
 
@@ -62,7 +62,10 @@ export function countingAsUse(cells: UsageCell[], blocked: BlockedHandshakes[]):
   const uses = cells.filter(({ kind }) => isUse(kind));
   if (blocked.length === 0) return uses;
   const blockedCounts = new Map(
-    blocked.map(({ caller, build, version, start, count }) => [`${caller}\n${build} ${version} ${start}`, count]),
+    blocked.map(({ caller, build, version, start, count }) => [
+      `${joinUsage(caller, build)} ${version} ${start}`,
+      count,
+    ]),
   );
   const handshakes = groupBy(
     uses.filter(({ kind }) => kind.role !== "working"),

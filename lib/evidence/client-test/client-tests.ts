@@ -7,7 +7,7 @@ import { Refusal } from "@/lib/base/errors";
 import { prisma, type Transaction } from "@/lib/base/prisma";
 import { requireDurableDatabase } from "@/lib/base/settings";
 import { MINUTE } from "@/lib/base/time";
-import { identityOf } from "@/lib/clients/named";
+import { identitiesOf } from "@/lib/clients/named";
 import { findGateway } from "@/lib/gateways/find";
 import type { ClientTest as Row } from "@/lib/generated/prisma/client";
 import { THROWAWAY_NAME } from "@/lib/protocol/client-names";
@@ -15,7 +15,7 @@ import { DEPRECATED_FEATURES, EXTENSION_PREFIX } from "@/lib/protocol/features";
 import { DISCOVER } from "@/lib/protocol/methods";
 import { isNewer } from "@/lib/protocol/versions";
 import { grade } from "../grade";
-import { appendRun, jsonAttachment } from "../record";
+import { appendRuns, jsonAttachment, type NewRun } from "../record";
 import { readRuns } from "../runs";
 import type { Graded } from "../schemas";
 import { statusOf, worstOfEach } from "../status";
@@ -109,7 +109,7 @@ export async function openTest(
   const { key: gatewayKey } = await findGateway(gatewayId);
   const expiresAt = new Date(Date.now() + minutes * MINUTE);
   const id = await audited(actor, async (tx, audit) => {
-    const clientId = client ? (await identityOf(tx, client)).clientId : null;
+    const [{ clientId = null } = {}] = await identitiesOf(tx, client ? [client] : []);
     const data = { gatewayKey, clientId, supportedVersions, expiresAt, openedById: actor.id, turns: [], runIds: [] };
     const { id } = await tx.clientTest.create({ data: { ...data, secret: randomSecret() } });
     audit("gateway.openClientTest", `gateway:${gatewayId}`, { test: id, supportedVersions, expiresAt });
@@ -127,30 +127,30 @@ const spoilt = ({ version, results }: Graded, failure: string | undefined): Grad
       : results,
 });
 
-export async function finishTest(
-  actor: Actor,
-  id: number,
-  { note, failure }: Parsed<typeof finishClientTest>["body"],
-): Promise<ClientTest> {
+type Outcome = Parsed<typeof finishClientTest>["body"];
+
+/** Of one client's turns. Without a name and a build they are nobody's evidence. */
+function runsOf({ clientId, supportedVersions }: Row, turns: TestTurn[], { note, failure }: Outcome): NewRun[] {
+  const { name, build, time } = itemAt(turns, turns.length - 1);
+  if (!name || !build) return [];
+  const run = {
+    way: "clientTest" as const,
+    client: clientId ?? { name },
+    build,
+    testedAt: Date.parse(time),
+    note: [note, `${name} ${build} against ${supportedVersions.join(", ")}.`].filter(Boolean).join("\n"),
+    attachments: [jsonAttachment("requests.json", turns)],
+  };
+  return grade(turns, supportedVersions, true).map((graded) => ({ ...run, ...spoilt(graded, failure) }));
+}
+
+export async function finishTest(actor: Actor, id: number, outcome: Outcome): Promise<ClientTest> {
   const gateway = await findGateway((await findTest(prisma(), id)).gatewayKey);
   await audited(actor, async (tx, audit) => {
     if ((await findTest(tx, id)).secret === null) throw new Refusal("conflict", `Client test ${id} is finished.`);
     const row = await tx.clientTest.update({ where: { id }, data: { secret: null } });
-    const runIds: number[] = [];
-    for (const turns of byClient(turnsOf(row))) {
-      const { name, build, time } = itemAt(turns, turns.length - 1);
-      if (!name || !build) continue;
-      const run = {
-        way: "clientTest" as const,
-        client: row.clientId ?? { name },
-        build,
-        testedAt: Date.parse(time),
-        note: [note, `${name} ${build} against ${row.supportedVersions.join(", ")}.`].filter(Boolean).join("\n"),
-        attachments: [jsonAttachment("requests.json", turns)],
-      };
-      for (const graded of grade(turns, row.supportedVersions, true))
-        runIds.push(await appendRun(tx, audit, actor, gateway, { ...run, ...spoilt(graded, failure) }));
-    }
+    const runs = byClient(turnsOf(row)).flatMap((turns) => runsOf(row, turns, outcome));
+    const runIds = await appendRuns(tx, audit, actor, gateway, runs);
     await tx.clientTest.update({ where: { id }, data: { runIds } });
     audit("gateway.finishClientTest", `gateway:${gateway.id}`, { test: id, runs: runIds });
   });

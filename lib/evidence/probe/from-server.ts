@@ -9,7 +9,7 @@ import { readGateway } from "@/lib/gateways/aws/control-plane";
 import { findGateway, type GatewayRef, revisionsOf } from "@/lib/gateways/find";
 import { currentRevision } from "@/lib/gateways/version-diff";
 import { disregardRequests } from "@/lib/traffic/probes";
-import { appendRun } from "../record";
+import { appendRuns } from "../record";
 import { readRuns } from "../runs";
 import type { Run } from "../schemas";
 import { evidenceSettingsOf } from "../settings";
@@ -61,10 +61,8 @@ export async function recordProbe(
   const ids = await audited(actor, async (tx, audit) => {
     await disregardRequests(tx, gateway.key, requests);
     audit("gateway.probe", `gateway:${gatewayId}`, { url, from, failure, disregarded: requests.map(({ id }) => id) });
-    const made: number[] = [];
-    for (const graded of versions)
-      made.push(await appendRun(tx, audit, actor, gateway, { ...graded, way: "probe", note: `${url}, from ${from}.` }));
-    return made;
+    const runs = versions.map((graded) => ({ ...graded, way: "probe" as const, note: `${url}, from ${from}.` }));
+    return appendRuns(tx, audit, actor, gateway, runs);
   });
   if (failure) throw new Refusal("conflict", `The probe could not be carried out. ${failure}`);
   return { runs: await readRuns(ids) };

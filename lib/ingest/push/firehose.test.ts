@@ -10,6 +10,7 @@ import { iso } from "@/lib/base/time";
 import { jsonLines, MODERN, newGateway, play, recordsOf, START, script, withWorker } from "@/lib/testing/kit";
 import { firehoseBody, ingestToken, post, subscriptionOf } from "@/lib/testing/requests";
 import { toColumns } from "@/lib/traffic/blocks/codec";
+import { probeMark } from "@/lib/traffic/probes";
 import { LONGEST_PUSH, MAX_FIREHOSE_BYTES, MAX_PUSHES_IN_FLIGHT } from "../limits";
 import { emptyReceipt } from "../receipt";
 import { admit, pushSourcesOf } from "./push";
@@ -137,11 +138,12 @@ test("a token that is tied to a gateway reaches no other, by any route", async (
   expect(rules.onlyGateway).toBe(own.id);
   const finish = (receipt) =>
     post(finishUpload, headers, JSON.stringify({ receipt: { ...emptyReceipt(), ...receipt } }), "", { uploadId });
+  const columns = toColumns([probeMark({ id: "r", at: START })]);
   const refused = [
     await post(upload, headers, mixed, `gateway=${other.id}`),
     await post(firehose, headers, firehoseBody([]), `gateway=${other.id}`),
     await post(traces, { ...headers, "x-erawatch-gateway": other.id }, "{}"),
-    await post(sendSightings, headers, JSON.stringify({ gateway: other.id, columns: toColumns([]) }), "", { uploadId }),
+    await post(sendSightings, headers, JSON.stringify({ gateway: other.id, columns }), "", { uploadId }),
     await finish({ gateways: [other.id] }),
     await finish({ gatewayUpdates: [{ gateway: other.id, at: iso(START), by: "someone" }] }),
   ];

@@ -36,6 +36,8 @@ export type Cells = { [Name in RequestDimension]: Cell<Kinds[Name]>[] };
 
 export const REQUEST_DIMENSIONS: RequestDimension[] = ["build", "method", "tool", "usage", "auth", "trait", "source"];
 
+export const joinUsage = (caller: string, build: string): string => `${caller}\n${build}`;
+
 export function splitUsage(value: string): { caller: string; build: string } {
   const end = value.indexOf("\n");
   return end < 0 ? { caller: value, build: "" } : { caller: value.slice(0, end), build: value.slice(end + 1) };
@@ -84,7 +86,7 @@ export function countRequests(requests: Folded[]): Cells {
     if (known?.sources !== facts.sources) {
       const { version, basis, role, recovered, caller = "", build = "" } = attribution;
       const key = `${version}\n${basis}${role}${fault}${recovered}${facts.sources}`;
-      const user = `${caller}\n${build}`;
+      const user = joinUsage(caller, build);
       const { outcome, use } = getOrCreate(kinds, key, () => kindsOf(attribution, facts.sources));
       known = { outcome, use, sources: facts.sources, user };
       byAttribution.set(attribution, known);
