@@ -1,4 +1,4 @@
-import { chunks } from "@/lib/base/collections";
+import pMap from "p-map";
 import type { Reply } from "@/lib/base/contract";
 import { allGateways, type GatewayRef } from "@/lib/gateways/find";
 import type { getRetirement } from "./schemas";
@@ -21,11 +21,9 @@ async function verdictWithout(
 }
 
 export async function retirementOf(version: string): Promise<Retirement> {
-  const gateways = [];
   // A few at a time, so that the database reads one while another is judged.
-  for (const some of chunks(await allGateways(), GATEWAYS_AT_ONCE)) {
-    const verdicts = await Promise.all(some.map((gateway) => verdictWithout(version, gateway)));
-    gateways.push(...verdicts.filter((verdict) => verdict !== undefined));
-  }
-  return { gateways };
+  const verdicts = await pMap(await allGateways(), (gateway) => verdictWithout(version, gateway), {
+    concurrency: GATEWAYS_AT_ONCE,
+  });
+  return { gateways: verdicts.filter((verdict) => verdict !== undefined) };
 }

@@ -1,65 +1,28 @@
-import { createReadStream } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
-import { basename, join, sep } from "node:path";
+import { basename } from "node:path";
 import { Presets, SingleBar } from "cli-progress";
+import { pMapIterable } from "p-map";
 import { sum } from "@/lib/base/collections";
-import { isRefusal, messageOf, Refusal } from "@/lib/base/errors";
+import { Refusal } from "@/lib/base/errors";
 import { formatCount, formatMinute, plural } from "@/lib/base/format";
 import { Batcher } from "@/lib/ingest/batcher";
-import type { Bytes } from "@/lib/ingest/envelopes/decompress";
 import { text } from "@/lib/ingest/formats/values";
-import { readFile } from "@/lib/ingest/read-file";
+import { readFileOrSayWhy } from "@/lib/ingest/read-file";
 import { addReceipt, emptyReceipt, pastRetention, RANGE_NOT_VOUCHED, type Receipt } from "@/lib/ingest/receipt";
 import { finishUpload, sendSightings, startUpload } from "@/lib/ingest/schemas";
 import { toColumns } from "@/lib/traffic/blocks/codec";
 import { SOURCE_KINDS, SOURCE_NAMES } from "@/lib/traffic/source-kinds";
 import { connect } from "./connect";
+import { type Input, inputsAt, open, STANDARD_INPUT } from "./inputs";
 import { print, printJson } from "./output";
 
-const STANDARD_INPUT = "-";
 const PROBLEMS_SHOWN = 10;
-
-interface Input {
-  path: string;
-  size: number;
-  /** Found in a folder rather than asked for. */
-  incidental: boolean;
-}
+const SMALL_FILE = 1_000_000;
+const SMALL_FILES_AT_ONCE = 6;
 
 interface Unread {
   file: string;
   reason: string;
   incidental: boolean;
-}
-
-async function inputsAt(path: string): Promise<Input[]> {
-  if (path === STANDARD_INPUT) return [{ path, size: 0, incidental: false }];
-  const found = await stat(path).catch(() => {
-    throw new Refusal("notFound", `There is no file or folder ${path}.`);
-  });
-  if (!found.isDirectory()) return [{ path, size: found.size, incidental: false }];
-
-  const inputs: Input[] = [];
-  for (const name of (await readdir(path, { recursive: true })).sort()) {
-    const entry = name.split(sep).some((part) => part.startsWith("."))
-      ? undefined
-      : await stat(join(path, name)).catch(() => undefined);
-    if (entry?.isFile()) inputs.push({ path: join(path, name), size: entry.size, incidental: true });
-  }
-  return inputs;
-}
-
-async function* open({ path }: Input, onRead: (bytes: number) => void): Bytes {
-  try {
-    for await (const chunk of path === STANDARD_INPUT
-      ? process.stdin
-      : createReadStream(path, { highWaterMark: 1_000_000 })) {
-      onRead(chunk.length);
-      yield chunk;
-    }
-  } catch (error) {
-    throw new Refusal("unreadable", `It cannot be read: ${messageOf(error)}`);
-  }
 }
 
 function progressBar(totalBytes: number): SingleBar {
@@ -107,23 +70,25 @@ export async function ingestCommand(
   const batcher = new Batcher((id, sightings) =>
     api(sendSightings, { params, body: { gateway: id, columns: toColumns(sightings) } }),
   );
-  const bar = progressBar(sum(inputs.map(({ size }) => size)));
+  const totalBytes = sum(inputs.map(({ size }) => size));
+  const bar = progressBar(totalBytes);
+  let bytesRead = 0;
+  async function read(input: Input): Promise<{ input: Input; receipt: Receipt; refusal?: Refusal }> {
+    const [receipt, stage] = [emptyReceipt(), text(basename(input.path))];
+    const bytes = open(input, (length) => {
+      bytesRead += length;
+      bar.update(bytesRead, { megabytes: formatCount(Math.round(bytesRead / 1e6)), stage });
+    });
+    return { input, receipt, refusal: await readFileOrSayWhy(bytes, { ...rules, keep: batcher.keep, receipt }) };
+  }
+
   let total = emptyReceipt();
   const unread: Unread[] = [];
-  let bytesRead = 0;
+  // A large file keeps the threads busy by itself, and its records fold fastest in their order.
+  const concurrency = totalBytes / inputs.length < SMALL_FILE ? SMALL_FILES_AT_ONCE : 1;
   try {
-    for (const input of inputs) {
+    for await (const { input, receipt, refusal } of pMapIterable(inputs, read, { concurrency })) {
       const file = text(input.path, 500) ?? "";
-      const receipt = emptyReceipt();
-      const bytes = open(input, (length) => {
-        bytesRead += length;
-        bar.update(bytesRead, { megabytes: formatCount(Math.round(bytesRead / 1e6)), stage: basename(file) });
-      });
-      const refusal = await readFile(bytes, { ...rules, keep: batcher.keep, receipt }).then(
-        () => undefined,
-        (error: unknown) =>
-          isRefusal(error) && ["unreadable", "tooLarge"].includes(error.code) ? error : Promise.reject(error),
-      );
       if (refusal)
         unread.push({ file, reason: refusal.message, incidental: input.incidental && refusal.code === "unreadable" });
       if (!refusal || receipt.accepted > 0)

@@ -1,5 +1,5 @@
 import { getOrCreate } from "@/lib/base/collections";
-import { Refusal } from "@/lib/base/errors";
+import { isRefusal, Refusal } from "@/lib/base/errors";
 import { hourOf } from "@/lib/base/time";
 import { fromColumns } from "@/lib/traffic/blocks/codec";
 import type { Sighting } from "@/lib/traffic/sighting";
@@ -107,3 +107,11 @@ export async function readFile(bytes: Bytes, options: ReadOptions): Promise<Rece
   if (recognised === 0 && read.lookalike !== undefined) throw unknownFormat(read);
   return receipt;
 }
+
+/** For one file among many, whose fault holds up no other. Returns that fault, if there is one. */
+export const readFileOrSayWhy = (bytes: Bytes, options: ReadOptions): Promise<Refusal | undefined> =>
+  readFile(bytes, options).then(
+    () => undefined,
+    (error: unknown) =>
+      isRefusal(error) && ["unreadable", "tooLarge"].includes(error.code) ? error : Promise.reject(error),
+  );

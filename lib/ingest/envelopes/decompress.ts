@@ -28,7 +28,7 @@ export async function peek(source: Bytes, size: number): Promise<{ head: Buffer;
 /** Ends early where the data is damaged, so that what came before is kept. */
 async function* gunzip(compressed: Bytes, onDamage: () => void): Bytes {
   const input = Readable.from(compressed, { objectMode: false });
-  const output = createGunzip({ chunkSize: 256 * 1024 });
+  const output = createGunzip({ chunkSize: 128 * 1024 });
   // A stream that fails drops what it has buffered, so the end is made clean and the failure noted aside.
   const destroy = output.destroy.bind(output);
   output.destroy = (error?: NodeJS.ErrnoException) => {

@@ -10,21 +10,8 @@ export interface Pieces {
 /** In place of a start: the piece was over the size limit and is gone. */
 export const OVERSIZED = -1;
 
-const code = (char: string): number => char.charCodeAt(0);
-const [NEWLINE, RETURN, SPACE, QUOTE, BACKSLASH, COMMA] = [...'\n\r "\\,'].map(code) as [
-  number,
-  number,
-  number,
-  number,
-  number,
-  number,
-];
-const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = [..."{}[]"].map(code) as [
-  number,
-  number,
-  number,
-  number,
-];
+const [NEWLINE, RETURN, SPACE, QUOTE, BACKSLASH, COMMA] = [0x0a, 0x0d, 0x20, 0x22, 0x5c, 0x2c];
+const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = [0x7b, 0x7d, 0x5b, 0x5d];
 
 /** Envelopes that can be larger than memory: their lists are entered rather than read whole. */
 export const LIST_KEYS = ["events", "Events", "Records", "results", "logEvents"] as const;
@@ -36,6 +23,17 @@ const LOOKAHEAD = 256;
 
 const isLineEnd = (byte: number | undefined): boolean => byte === NEWLINE || byte === RETURN;
 const isBlank = (byte: number | undefined): boolean => byte !== undefined && byte <= SPACE && byte !== 0x1b;
+
+/** Where a string ends, at a quote or a line break. */
+function endOfText(bytes: Uint8Array, from: number, end: number): number {
+  let at = from;
+  for (; at < end; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE || byte === NEWLINE) break;
+    if (byte === BACKSLASH && bytes[at + 1] !== NEWLINE) at++;
+  }
+  return at;
+}
 
 /** A JSON value whose end has not been reached. */
 interface OpenValue {
@@ -175,12 +173,14 @@ export class Framer {
       this.skippingLine = true;
       return true;
     }
-    const isCaption =
-      buffer[this.firstVisible(stop)] === OPEN_BRACE &&
-      CAPTION.test(buffer.toString("latin1", at, Math.min(stop, at + 1000)));
-    if (buffer[stop] !== OPEN_BRACE && !this.lineHadValue && !isCaption) this.emit(at, stop, this.line);
+    if (buffer[stop] !== OPEN_BRACE && !this.lineHadValue && !this.isCaption(at, stop)) this.emit(at, stop, this.line);
     this.at = this.lineStart = stop;
     return true;
+  }
+
+  private isCaption(start: number, end: number): boolean {
+    const text = this.buffer.toString("latin1", start, Math.min(end, start + 1000));
+    return this.buffer[this.firstVisible(end)] === OPEN_BRACE && CAPTION.test(text);
   }
 
   private openValue(start: number, given?: Partial<OpenValue>): void {
@@ -225,17 +225,18 @@ export class Framer {
     let { depth, inString } = value;
     let at = this.at;
     for (; at < end; at++) {
+      if (inString) {
+        at = endOfText(buffer, at, end);
+        if (at >= end) break;
+      }
       const byte = buffer[at];
       if (byte === NEWLINE) {
         if (this.isCutAt(Object.assign(value, { depth, inString }), at)) return this.closeValue(value, at);
         inString = false;
         this.startLine(at + 1);
       } else if (inString) {
-        if (byte === BACKSLASH && buffer[at + 1] !== NEWLINE) at++;
-        else if (byte === QUOTE) {
-          inString = false;
-          if (depth === 0) return this.closeValue(value, at + 1);
-        }
+        inString = false;
+        if (depth === 0) return this.closeValue(value, at + 1);
       } else if (byte === QUOTE) {
         inString = true;
       } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {

@@ -12,7 +12,7 @@ import { SOURCE_KINDS } from "@/lib/traffic/source-kinds";
 import { Batcher } from "../batcher";
 import type { Bytes } from "../envelopes/decompress";
 import { text } from "../formats/values";
-import { readFile } from "../read-file";
+import { readFileOrSayWhy } from "../read-file";
 import { emptyReceipt } from "../receipt";
 import { rulesFor } from "../rules";
 import type { Rules } from "../schemas";
@@ -50,11 +50,8 @@ class GatewayIntake implements Intake {
 
   async read(bytes: Bytes, name?: string): Promise<void> {
     const receipt = emptyReceipt();
-    const reason = await readFile(bytes, { ...this.rules, keep: this.keep, receipt }).then(
-      () => receipt.problems.at(-1)?.reason,
-      (error: unknown) =>
-        isRefusal(error) && ["unreadable", "tooLarge"].includes(error.code) ? error.message : Promise.reject(error),
-    );
+    const refusal = await readFileOrSayWhy(bytes, { ...this.rules, keep: this.keep, receipt });
+    const reason = refusal?.message ?? receipt.problems.at(-1)?.reason;
     if (reason) this.reject(name ? `${name}: ${reason}` : reason);
     await storeGatewayUpdates(receipt);
   }
