@@ -53,8 +53,8 @@ const KIND_BITS = 0xfff;
 /** A request does not count near one of higher standing: it is most likely that one again, under another id. */
 export function standingOf(bits: number): number {
   let others = bits & KIND_BITS;
-  for (const [standing, bit] of STANDINGS.entries()) {
-    others &= ~bit;
+  for (let standing = 0; standing < FULL_STANDING; standing++) {
+    others &= ~(STANDINGS[standing] as number);
     if (others === 0) return standing;
   }
   return FULL_STANDING;

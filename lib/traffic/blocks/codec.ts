@@ -1,4 +1,4 @@
-import { Dictionary, itemAt } from "@/lib/base/collections";
+import { Dictionary } from "@/lib/base/collections";
 import type { Sighting } from "../sighting";
 import type { Attribution } from "../vocabulary";
 import type { Columns } from "./schemas";
@@ -26,13 +26,17 @@ export function toColumns(sightings: readonly Sighting[]): Columns {
 }
 
 export function fromColumns(columns: Columns): Sighting[] {
-  return columns.requestIds.map((requestId, i) => ({
-    requestId,
-    time: itemAt(columns.times, i),
-    coarse: itemAt(columns.coarse, i),
-    traceId: itemAt(columns.traceIds, i),
-    durationMs: itemAt(columns.durations, i),
-    sender: itemAt(columns.senders, itemAt(columns.senderAt, i)),
-    facts: itemAt(columns.facts, itemAt(columns.factsAt, i)),
-  }));
+  const { requestIds, times, coarse, traceIds, durations, senderAt, senders, factsAt, facts } = columns;
+  return requestIds.map(
+    (requestId, i) =>
+      ({
+        requestId,
+        time: times[i],
+        coarse: coarse[i],
+        traceId: traceIds[i],
+        durationMs: durations[i],
+        sender: senders[senderAt[i] as number],
+        facts: facts[factsAt[i] as number],
+      }) as Sighting,
+  );
 }

@@ -1,4 +1,4 @@
-import { itemAt } from "@/lib/base/collections";
+import { gather, itemAt } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { hourOf, iso, type Range } from "@/lib/base/time";
 import { isTraceId, isUuid } from "../ids";
@@ -43,17 +43,17 @@ const sightingsOf = (row: Row): Sighting[] =>
 const foldedOf = (row: Row): Folded[] =>
   sightingsOf(row).map((sighting, i) => ({
     sighting,
-    attribution: itemAt(row.attributions, itemAt(row.attributionAt, i)),
+    attribution: row.attributions[row.attributionAt[i] as number] as Folded["attribution"],
   }));
 
 export async function readFoldedBlocks(sql: Sql, blocks: BlockHead[]): Promise<Folded[]> {
   if (blocks.length === 0) return [];
   const rows = await query<Row>(sql, `SELECT ${COLUMNS} FROM block WHERE id = ANY($1) ORDER BY id`, [idsOf(blocks)]);
-  return rows.flatMap(foldedOf);
+  return gather(rows, foldedOf);
 }
 
 export const readRequestIds = async (sql: Sql, { id }: BlockHead): Promise<string[]> =>
-  (await query<IdRow>(sql, `SELECT ${IDS} FROM block WHERE id = $1`, [id])).flatMap(requestIdsOf);
+  gather(await query<IdRow>(sql, `SELECT ${IDS} FROM block WHERE id = $1`, [id]), requestIdsOf);
 
 /** Those that touch the range, in order. */
 export function foldedBlocksIn(sql: Sql, gatewayKey: number, { from, to }: Range): Promise<BlockHead[]> {
@@ -78,7 +78,7 @@ export async function readFolded(
        AND ($5::int[] IS NULL OR client_ids && $5)`,
     [gatewayKey, iso(hourOf(from)), iso(from), iso(to), clientIds],
   );
-  return rows.flatMap(foldedOf);
+  return gather(rows, foldedOf);
 }
 
 /** The folded blocks that hold this request id or trace id, oldest first. */

@@ -1,4 +1,4 @@
-import { chunks, groupBy, itemAt } from "@/lib/base/collections";
+import { chunks, gather, groupBy, itemAt } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { hourOf, iso } from "@/lib/base/time";
 import type { Sighting } from "../sighting";
@@ -39,7 +39,7 @@ export const unfoldedBlocks = (sql: Sql, gatewayKey: number): Promise<BlockHead[
 export async function readUnfolded(sql: Sql, blocks: BlockHead[]): Promise<Sighting[]> {
   const text = "SELECT columns FROM unfolded_block WHERE id = ANY($1) ORDER BY id";
   const rows = await query<{ columns: string }>(sql, text, [idsOf(blocks)]);
-  return ([] as Sighting[]).concat(...rows.map(({ columns }) => fromStoredColumns(JSON.parse(columns))));
+  return gather(rows, ({ columns }) => fromStoredColumns(JSON.parse(columns)));
 }
 
 export async function deleteUnfolded(sql: Sql, blocks: BlockHead[]): Promise<void> {

@@ -161,7 +161,7 @@ export const isSameProgress = (a: Progress, b: Progress): boolean =>
   a.worked === b.worked &&
   a.headerless === b.headerless &&
   a.modernCall === b.modernCall &&
-  (a.ending === b.ending || JSON.stringify(a.ending) === JSON.stringify(b.ending));
+  (a.ending === b.ending || (typeof a.ending === "object" && JSON.stringify(a.ending) === JSON.stringify(b.ending)));
 
 export function negotiatedBy(
   { answered, discovered }: Connection,

@@ -126,16 +126,12 @@ export class Linker {
     const { token, name, build } = sender;
     const value = keyOf(sender);
     if (value === undefined) return undefined;
-    const lane: Lane = { by: token === undefined ? "caller" : "token", value, era: "negotiation" };
-    const lanes =
-      name === undefined
-        ? [lane]
-        : [
-            { ...lane, name, build },
-            { ...lane, name: "" },
-          ];
-    for (const each of lanes) {
-      const connection = this.latestIn(each, time - NEGOTIATION_LASTS);
+    const by = token === undefined ? "caller" : "token";
+    for (const each of name === undefined ? [name] : [name, ""]) {
+      const connection = this.latestIn(
+        { by, value, era: "negotiation", name: each, build: each && build },
+        time - NEGOTIATION_LASTS,
+      );
       if (connection && !this.progressOf(connection).worked) return connection;
     }
     return undefined;

@@ -1,4 +1,4 @@
-import { getOrCreate } from "@/lib/base/collections";
+import { getOrCreate, unique } from "@/lib/base/collections";
 import type { Revision } from "@/lib/gateways/find";
 import { INITIALIZE } from "@/lib/protocol/methods";
 import { HEADERLESS_VERSION, isDated, isLegacy, listedAsServed, PUBLISHED_VERSIONS } from "@/lib/protocol/versions";
@@ -14,39 +14,49 @@ export interface Sign {
   served: boolean;
 }
 
-function noteSigns(facts: Facts, note: (version: string | undefined, served: boolean) => void): void {
-  const role = roleOf(facts);
+type Shown = [version: string | undefined, served: boolean | undefined];
+
+function shownByOutcome(facts: Facts): Shown[] {
   const named = namedVersionOf(facts) ?? (facts.header === "" ? HEADERLESS_VERSION : undefined);
   if (refusalOf(facts) === "version") {
     // A modern version that is refused in a handshake may still be served.
-    if (facts.method !== INITIALIZE || isLegacy(named)) note(facts.refusedVersion ?? named, false);
-  } else if (role === "other") {
-    return;
-  } else if (facts.method === INITIALIZE) {
-    if (isLegacy(named) && named !== facts.answered) note(named, false);
-    note(facts.answered, true);
-  } else {
-    note(named, true);
+    return facts.method !== INITIALIZE || isLegacy(named) ? [[facts.refusedVersion ?? named, false]] : [];
   }
-  if (facts.supported === undefined || role === "working") return;
-  for (const version of new Set([...PUBLISHED_VERSIONS, ...facts.supported])) {
-    const served = listedAsServed(facts.supported, version);
-    if (served !== undefined) note(version, served);
-  }
+  if (facts.method !== INITIALIZE) return [[named, true]];
+  const declined = isLegacy(named) && named !== facts.answered ? named : undefined;
+  return [
+    [declined, false],
+    [facts.answered, true],
+  ];
+}
+
+/** What a request with these facts shows of the gateway's list. */
+function signsOf(facts: Facts): Omit<Sign, "at">[] {
+  const [role, { supported }] = [roleOf(facts), facts];
+  if (role === "other" && refusalOf(facts) !== "version") return [];
+  const listed =
+    supported === undefined || role === "working"
+      ? []
+      : unique([...PUBLISHED_VERSIONS, ...supported]).map(
+          (version): Shown => [version, listedAsServed(supported, version)],
+        );
+  return [...shownByOutcome(facts), ...listed].flatMap(([version, served]) =>
+    isDated(version) && served !== undefined ? { version, served } : [],
+  );
 }
 
 /** The signs in one slice's requests, leaving out those that repeat the one before. */
 export function signsIn(requests: Sighting[]): Sign[] {
+  const byFacts = new Map<Facts, Omit<Sign, "at">[]>();
   const byVersion = new Map<string, Sign[]>();
   for (const { time, facts } of requests.toSorted((a, b) => a.time - b.time)) {
-    noteSigns(facts, (version, served) => {
-      if (!isDated(version)) return;
+    for (const { version, served } of getOrCreate(byFacts, facts, () => signsOf(facts))) {
       const signs = getOrCreate(byVersion, version, () => []);
-      const last = signs.at(-1);
-      if (last?.served === served) return;
+      const last = signs[signs.length - 1];
+      if (last?.served === served) continue;
       if (last?.at === time) last.served = served;
       else signs.push({ at: time, version, served });
-    });
+    }
   }
   return [...byVersion.values()].flat();
 }

@@ -63,13 +63,13 @@ export async function attribute(
   const recent = new Map<Connection | Sender, Attribution[]>();
   const attributions = requests.map((request, i) => {
     const { facts } = request;
-    const { caller, build } = itemAt(senders, i);
+    const { caller, build } = senders[i] as Named;
     const connection = links[i];
     const { version, basis } = versionOf(facts, connection);
     const fault = faultOf(facts);
     const recovery = fault && recoveries.get(request);
     const attribution: Attribution = {
-      clientId: itemAt(clientIds, itemAt(positions, i)),
+      clientId: clientIds[positions[i] as number] as number,
       caller,
       build,
       connectionId: connection?.id,

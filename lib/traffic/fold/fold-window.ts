@@ -1,4 +1,4 @@
-import { itemAt, unique } from "@/lib/base/collections";
+import { gather, itemAt, unique } from "@/lib/base/collections";
 import { dischargeRefolds, type OutboxEvent, type Owed, owe } from "@/lib/base/outbox";
 import { inTransaction, type Sql } from "@/lib/base/sql";
 import { MINUTE, type Range, SECOND } from "@/lib/base/time";
@@ -18,6 +18,7 @@ import { writeSlices } from "../rollups/write";
 import type { Sighting } from "../sighting";
 import { type Extents, type FoldedSlice, type Neighbour, neighboursOf, replaceSlices } from "../slices/slices.sql";
 import { cut, lengthOf, type Slice } from "../slices/tiling";
+import type { Attribution } from "../vocabulary";
 import { attribute } from "./attribute";
 import { DOUBLES_WITHIN, extentsOf, neighboursWithDoubles, uncounted } from "./doubles";
 import { noteReplaced } from "./known-ids";
@@ -47,7 +48,7 @@ function cutSlices(slices: Slice[], requests: Sighting[], limit: number): (Range
   let end = 0;
   return slices.flatMap((slice) => {
     const start = end;
-    while (end < requests.length && itemAt(requests, end).time < slice.to) end++;
+    while (end < requests.length && (requests[end] as Sighting).time < slice.to) end++;
     return cut(slice, requests.slice(start, end), limit);
   });
 }
@@ -60,14 +61,14 @@ async function workOut(
   ignored: ReadonlySet<Sighting>,
 ): Promise<Outcome> {
   const counting = parts.map((part) => ({ ...part, requests: part.requests.filter((each) => !ignored.has(each)) }));
-  const counted = counting.flatMap(({ requests }) => requests);
+  const counted = gather(counting, ({ requests }) => requests);
   const answers = answersIn(counted);
   const linked = await linkSlices(sql, gatewayKey, window, counting, answers);
   const settled = window.hasLaterSlices ? await settledLater(sql, gatewayKey, window, linked) : undefined;
   const asSettled = (connection: Connection): Connection => settled?.get(connection.id) ?? connection;
 
-  const links = linked.flatMap((slice) => slice.links.map((connection) => connection && asSettled(connection)));
-  const segments = linked.flatMap((slice) => slice.segments);
+  const links = gather(linked, (slice) => slice.links).map((connection) => connection && asSettled(connection));
+  const segments = gather(linked, (slice) => slice.segments);
   // The last of each: a replica's call changes a connection that it is no part of.
   const connections = new Map<number, Connection>(
     segments.map(({ connection }) => [connection.id, asSettled(connection)]),
@@ -90,7 +91,7 @@ async function workOut(
       size: part.requests.length,
       requests: part.requests.map((sighting) => ({
         sighting,
-        attribution: ignored.has(sighting) ? null : itemAt(attributions, next++),
+        attribution: ignored.has(sighting) ? null : (attributions[next++] as Attribution),
       })),
       counted: itemAt(counting, i).requests,
       fringe: { extents: extentsOf(part.requests), failures: openFailuresOf(part, recoveries) },
@@ -136,7 +137,7 @@ export async function foldWindow(
     parts,
     uncounted(requests, neighbours),
   );
-  const current = slices.flatMap((slice) => slice.requests);
+  const current = gather(slices, (slice) => slice.requests);
 
   return inTransaction(sql, async () => {
     await deleteBlocks(sql, replaced);

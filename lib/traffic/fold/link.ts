@@ -1,4 +1,4 @@
-import { unique } from "@/lib/base/collections";
+import { gather, unique } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
 import type { Range } from "@/lib/base/time";
 import { type Answer, DISPUTE_LASTS } from "../connections/answers";
@@ -12,7 +12,7 @@ type Unlinked = Range & { requests: Sighting[] };
 
 function keysOfModernCalls(slices: Unlinked[], before: number): string[] {
   const keys = new Set<string>();
-  for (const request of slices.flatMap(({ from, requests }) => (from < before ? requests : []))) {
+  for (const request of gather(slices, ({ from, requests }) => (from < before ? requests : []))) {
     const key = keyOf(request.sender);
     if (key !== undefined && isModernCall(request)) keys.add(key);
   }
@@ -69,7 +69,7 @@ export async function settledLater(
   linked: LinkedSlice[],
 ): Promise<Map<number, Connection>> {
   const settledBy = new Map<number, number>();
-  for (const connection of linked.flatMap(({ links }) => links)) {
+  for (const connection of gather(linked, ({ links }) => links)) {
     if (connection && connection.openedAt + NEGOTIATION_LASTS >= to)
       settledBy.set(connection.id, connection.openedAt + NEGOTIATION_LASTS + 1);
   }

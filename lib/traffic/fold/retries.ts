@@ -1,4 +1,4 @@
-import { getOrCreate, itemAt } from "@/lib/base/collections";
+import { getOrCreate } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
 import { MINUTE, type Range } from "@/lib/base/time";
 import { opensConnection } from "@/lib/protocol/methods";
@@ -105,7 +105,8 @@ export async function recoveriesIn(
   const next = new Map(awaited.filter((retry) => retry !== undefined).map((retry) => [retry, NEVER]));
   const recoveries = new Map<Sighting, Recovery>();
   for (let i = requests.length - 1; i >= 0 && next.size > 0; i--) {
-    const [request, retry] = [itemAt(requests, i), awaited[i]];
+    const request = requests[i] as Sighting;
+    const retry = awaited[i];
     if (retry === undefined) {
       hasher.note(next, request, false);
       continue;

@@ -70,7 +70,8 @@ export function countRequests(requests: Folded[]): Cells {
 
   for (const { sighting, attribution } of requests) {
     const { time, facts, sender } = sighting;
-    const [hasCaller, ignored] = [attribution?.caller !== undefined, attribution === null];
+    const hasCaller = attribution?.caller !== undefined;
+    const ignored = attribution === null;
     const sourceKey = facts.sources * 4 + Number(hasCaller) * 2 + Number(ignored);
     if (!facts.foreign && !(ignored && isProbe(sighting)))
       source.add(

@@ -1,3 +1,4 @@
+import { gather } from "@/lib/base/collections";
 import { pool } from "@/lib/base/sql";
 import { ceilTo, DAY, floorTo, HOUR, type Range, within } from "@/lib/base/time";
 import { readFolded } from "../blocks/read.sql";
@@ -81,9 +82,7 @@ export async function readCells<Name extends Dimension>(
 ): Promise<CellsOf<Name>> {
   const buckets = await readRange(gatewayKey, dimensions, range, step);
   const cellsOf = (name: Name): Cell<Kinds[Dimension]>[] =>
-    ([] as Cell<Kinds[Dimension]>[]).concat(
-      ...buckets.filter(({ dimension }) => dimension === name).map(({ packed, from }) => unpack(packed, from)),
-    );
+    gather(buckets, ({ dimension, packed, from }) => (dimension === name ? unpack(packed, from) : []));
   return Object.fromEntries(dimensions.map((name) => [name, cellsOf(name)])) as CellsOf<Name>;
 }
 
