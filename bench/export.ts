@@ -6,6 +6,7 @@ import { chunks } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
 import { openPool } from "@/lib/base/sql";
 import { iso } from "@/lib/base/time";
+import { declareClients, MAX_DECLARED_AT_ONCE } from "@/lib/clients/schemas";
 import { getCell, getMatrix, importResults } from "@/lib/evidence/schemas";
 import { registerGateway } from "@/lib/gateways/schemas";
 import { FIRST_MODERN_VERSION } from "@/lib/protocol/versions";
@@ -84,6 +85,15 @@ async function benchEvidence(erawatch: Installation, builds: number): Promise<vo
   await latency("One cell", () => erawatch.api(getCell, { params, query: { client: 1, build: "1.0.0", version } }), 10);
 }
 
+async function benchDeclarations(erawatch: Installation): Promise<void> {
+  const clients = Array.from({ length: MAX_DECLARED_AT_ONCE }, (_, i) => ({
+    name: `job-${i}`,
+    owner: `team-${i % 50}`,
+  }));
+  const time = await seconds(() => erawatch.api(declareClients, { body: { clients } }));
+  report(`Declaring ${formatCount(clients.length)} clients`, inSeconds(time), "");
+}
+
 export async function benchExport(entries: number): Promise<void> {
   const erawatch = new Installation();
   try {
@@ -101,6 +111,7 @@ export async function benchExport(entries: number): Promise<void> {
     await appendEntries(erawatch, 4 * entries);
     await benchBundle(erawatch, `${formatCount(5 * entries)} audit entries`);
     await benchEvidence(erawatch, 2000);
+    await benchDeclarations(erawatch);
   } finally {
     await erawatch.remove();
   }

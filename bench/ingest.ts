@@ -1,45 +1,18 @@
 import { once } from "node:events";
-import { createReadStream, createWriteStream, rmSync } from "node:fs";
+import { createReadStream, mkdtempSync, rmSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { itemAt, sum } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
-import { DAY, hourOf } from "@/lib/base/time";
-import { history } from "@/lib/simulator/history";
-import { type AwsSource, RECORDS } from "@/lib/simulator/records";
 import { getSummary, type Summary } from "@/lib/traffic/schemas";
 import { Installation } from "@/scripts/installation";
-import { FLEET } from "./fleet";
+import { type Log, writeLog } from "./log-files";
 import { beginTable, inSeconds, report, seconds, standing, watchMemory } from "./measure";
 import { type Counts, checkAgreement, PEERS, runPeers } from "./peers";
 
 const GATEWAY = "bench-ingest";
-const BYTES_PER_REQUEST: Record<AwsSource, number> = { application: 3450, spans: 900, cloudtrail: 1000, waf: 550 };
-
-async function writeLog(path: string, source: AwsSource, megabytes: number): Promise<number> {
-  const to = hourOf(Date.now());
-  const requests = (megabytes * 1e6) / BYTES_PER_REQUEST[source];
-  let written = 0;
-  function* lines(): Generator<string> {
-    for (const call of history({
-      gateway: GATEWAY,
-      from: to - 7 * DAY,
-      to,
-      requests,
-      modernSince: to - 5 * DAY,
-      personas: FLEET,
-    })) {
-      written++;
-      yield RECORDS[source](call)
-        .map((record) => `${JSON.stringify(record)}\n`)
-        .join("");
-    }
-  }
-  await pipeline(lines, createWriteStream(path, { highWaterMark: 2 ** 20 }));
-  return written;
-}
 
 const WAYS: Record<string, (erawatch: Installation, path: string, pids: (number | undefined)[]) => Promise<unknown>> = {
   "erawatch ingest"(erawatch, path, pids) {
@@ -66,11 +39,17 @@ interface Ingested {
   summary: Summary;
 }
 
-/** From a file to a summary that has all of it, on a fresh server. */
-async function ingestOnce(send: (typeof WAYS)[string], path: string, requests: number): Promise<Ingested> {
+/** From a file to a summary that has all of it, on a server that is fresh but for the `earlier` file. */
+async function ingestOnce(
+  send: (typeof WAYS)[string],
+  path: string,
+  requests: number,
+  earlier?: string,
+): Promise<Ingested> {
   const erawatch = new Installation();
   try {
     await erawatch.start();
+    if (earlier) await send(erawatch, earlier, []);
     const read = (): Promise<Summary> => erawatch.api(getSummary, { params: { gatewayId: GATEWAY }, query: {} });
     const pids = [erawatch.server?.pid];
     const peak = watchMemory(pids);
@@ -100,24 +79,47 @@ async function compareWithPeers(path: string, folder: string, ours: Ingested[]):
 }
 
 export async function benchIngest(megabytes: number): Promise<void> {
-  const files: [AwsSource, string, number][] = [
-    ["application", "application logs", megabytes],
-    ["application", "application logs", 2],
-    ["cloudtrail", "CloudTrail events", megabytes / 4],
-  ];
   const ways = Object.keys(WAYS).map((way) => `\`${way}\``);
-  beginTable("From a file to the charts", "File", "Requests", ...ways, ...PEERS, "Of DuckDB's time: bar 5x, goal 2x");
+  beginTable(
+    "From a file to the charts",
+    "Records",
+    "Requests",
+    ...ways,
+    ...PEERS,
+    "Of DuckDB's time: bar 5x, goal 2x",
+  );
   const { folder } = new Installation();
-  const path = join(folder, "log.jsonl");
+
+  async function bench(
+    title: string,
+    log: Log,
+    { compare, earlier }: { compare?: boolean; earlier?: string } = {},
+  ): Promise<void> {
+    const own = mkdtempSync(join(folder, "run-"));
+    const path = join(own, "log");
+    const requests = await writeLog(path, GATEWAY, log);
+    const ours: Ingested[] = [];
+    // A folder cannot be posted.
+    for (const send of Object.values(WAYS).slice(0, log.form === "trailFolder" ? 1 : undefined))
+      ours.push(await ingestOnce(send, path, requests, earlier));
+    const theirs = compare ? await compareWithPeers(path, own, ours) : ["", "", ""];
+    const figures = ways.map((_, i) => (ours[i] ? `${inSeconds(ours[i].time)}, ${ours[i].memory}` : ""));
+    report(`${formatCount(log.megabytes)} MB of ${title}`, formatCount(requests), ...figures, ...theirs);
+    rmSync(own, { recursive: true });
+  }
+
+  const application: Log = { source: "application", form: "lines", megabytes };
+  const cloudTrail: Log = { source: "cloudtrail", form: "lines", megabytes: megabytes / 4 };
   try {
-    for (const [i, [source, title, size]] of files.entries()) {
-      const requests = await writeLog(path, source, size);
-      const ours: Ingested[] = [];
-      for (const send of Object.values(WAYS)) ours.push(await ingestOnce(send, path, requests));
-      const theirs = i === 0 ? await compareWithPeers(path, folder, ours) : ["", "", ""];
-      const figures = ours.map(({ time, memory }) => `${inSeconds(time)}, ${memory}`);
-      report(`${formatCount(size)} MB of ${title}`, formatCount(requests), ...figures, ...theirs);
-    }
+    const earlier = join(folder, "earlier");
+    await writeLog(earlier, "bench-earlier", application);
+    await bench("application logs", application, { compare: true });
+    await bench("the same, on a server that has ingested before", application, { compare: true, earlier });
+    await bench("the same from `aws logs tail`", { ...application, form: "tail" });
+    await bench("the same from `filter-log-events`", { ...application, form: "eventList" });
+    await bench("application logs", { ...application, megabytes: 2 });
+    await bench("CloudTrail events", cloudTrail);
+    await bench("the same as a trail's bucket holds them", { ...cloudTrail, form: "trailFolder" });
   } finally {
     rmSync(folder, { recursive: true });
   }
