@@ -34,20 +34,22 @@ export function percentiles(times: number[]): { median: number; p95: number } {
 /** Slow work gets fewer runs: this many seconds' worth, and at least three. */
 const PATIENCE = 2;
 
-/** In milliseconds, after a few runs to warm up. */
+/** In milliseconds, after a few runs to warm up. `rest` follows each run, and is not timed. */
 export async function timesOf(
   work: () => Promise<unknown>,
   runs: number = 30,
+  rest?: () => Promise<unknown>,
 ): Promise<{ median: number; p95: number }> {
-  for (let run = 0, spent = 0; run < runs / 3 && spent < PATIENCE / 4; run++) spent += await seconds(work);
+  const once = (): Promise<number> => seconds(work).finally(rest);
+  for (let run = 0, spent = 0; run < runs / 3 && spent < PATIENCE / 4; run++) spent += await once();
   const times: number[] = [];
   while (times.length < runs && (times.length < 3 || sum(times) < PATIENCE * 1000))
-    times.push((await seconds(work)) * 1000);
+    times.push((await once()) * 1000);
   return percentiles(times);
 }
 
-export async function latency(what: string, work: () => Promise<unknown>, runs?: number): Promise<void> {
-  const { median, p95 } = await timesOf(work, runs);
+export async function latency(what: string, ...timing: Parameters<typeof timesOf>): Promise<void> {
+  const { median, p95 } = await timesOf(...timing);
   report(what, inMilliseconds(median), inMilliseconds(p95));
 }
 

@@ -46,7 +46,8 @@ export async function benchScreens(
         await page.goto(address, { waitUntil: "commit" });
         await page.waitForFunction((selector) => document.querySelector(selector) !== null, drawn);
       };
-      await latency(`${title} screen`, open, 10);
+      // Otherwise each run would wait behind the reads that the one before left unfinished.
+      await latency(`${title} screen`, open, 10, () => page.waitForLoadState("networkidle"));
     }
   } finally {
     await browser.close();
