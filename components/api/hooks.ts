@@ -3,6 +3,7 @@
 import {
   keepPreviousData,
   type UseMutationResult,
+  type UseQueryOptions,
   type UseQueryResult,
   useMutation,
   useQuery,
@@ -22,7 +23,7 @@ export const api: Api = (declared, input, signal) =>
 interface ReadOptions<Data> {
   initialData?: Data;
   enabled?: boolean;
-  refetchInterval?: number | false;
+  refetchInterval?: UseQueryOptions<Data>["refetchInterval"];
 }
 
 /** Old data stays on screen while a new range or filter loads. */

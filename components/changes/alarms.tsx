@@ -5,7 +5,7 @@ import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/states";
 import { type Change, listChanges } from "@/lib/changes/schemas";
 
-export const alarmInWords = ({ alarm }: Change): string =>
+export const alarmInWords = ({ alarm }: Pick<Change, "alarm">): string =>
   `More than the version list differs since this update: ${alarm.join(", ")}. Restore these fields from the request that was sent.`;
 
 /** What went wrong with the last change that reached the gateway, until another one does. */

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Version } from "@/components/traffic/versions";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Muted } from "@/components/ui/text";
-import type { Change, ChangeState, Level } from "@/lib/changes/schemas";
+import type { ChangeState, Level, ListedChange } from "@/lib/changes/schemas";
 import { diffVersions } from "@/lib/gateways/version-diff";
 
 const LEVELS: Record<Level, [title: string, Tone, LucideIcon]> = {
@@ -42,13 +42,17 @@ const RESULTS = {
   failed: ["Applied, watch failed", "bad"],
 } as const;
 
-export function StateBadges({ change: { state, watch, approval, alarm, isUndo } }: { change: Change }): ReactNode {
+export function StateBadges({
+  change: { state, watch, isOverride, alarm, isUndo },
+}: {
+  change: ListedChange;
+}): ReactNode {
   const [title, tone] = state === "done" && watch?.result ? RESULTS[watch.result] : STATES[state];
   return (
     <span className="inline-flex flex-wrap gap-1 tracking-normal">
       <Badge tone={tone}>{title}</Badge>
       {isUndo && <Badge>Rollback</Badge>}
-      {approval?.isOverride && <Badge tone="bad">Override</Badge>}
+      {isOverride && <Badge tone="bad">Override</Badge>}
       {alarm.length > 0 && <Badge tone="bad">Alarm</Badge>}
     </span>
   );

@@ -10,7 +10,7 @@ import { Loaded } from "@/components/ui/states";
 import { AndMore, CodeBlock, Muted, NotVisible } from "@/components/ui/text";
 import { listAudit } from "@/lib/audit/schemas";
 import { formatCount, plural } from "@/lib/base/format";
-import { MINUTE, SECOND } from "@/lib/base/time";
+import { MINUTE } from "@/lib/base/time";
 import { type Change, getInstructions } from "@/lib/changes/schemas";
 import { deedOf } from "@/lib/changes/words";
 import { ListDiff } from "./badges";
@@ -123,7 +123,7 @@ export function InstructionsCard({ change }: { change: Change }): ReactNode {
 }
 
 export function TimelineCard({ change }: { change: Change }): ReactNode {
-  const audit = useRead(listAudit, { query: { subject: `change:${change.id}` } }, { refetchInterval: 3 * SECOND });
+  const audit = useRead(listAudit, { query: { subject: `change:${change.id}` } });
   return (
     <Card title="Timeline" hint="From the audit log">
       <Loaded query={audit} height={40}>

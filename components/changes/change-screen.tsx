@@ -91,7 +91,10 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
     isSameList(served, change.after) &&
     revisions.find((each) => each.rollback && isSameList(each.supportedVersions, change.before));
   const nextStep = nextStepOf(change, use(ViewerContext), gateway.driver === "agentcore");
-  const waiverOf = (reason: Reason): ReactNode => <WaiverNote reason={reason} change={change} />;
+  const withWaivers = {
+    beside: (reason: Reason) => <WaiverNote reason={reason} change={change} />,
+    waived: new Set(change.waivers.map(({ key }) => key)),
+  };
 
   const actions = (
     <>
@@ -107,7 +110,7 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
     <Page
       title={
         <>
-          Change {change.id} <StateBadges change={change} />
+          Change {change.id} <StateBadges change={{ ...change, isOverride: approval?.isOverride ?? false }} />
         </>
       }
       actions={actions}
@@ -121,7 +124,7 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
           <ProbeCard change={change} />
           {state === "proposed" && (
             <Card title="Verdict" hint="As of now">
-              <Loaded query={review}>{({ verdict }) => <VerdictView verdict={verdict} beside={waiverOf} />}</Loaded>
+              <Loaded query={review}>{({ verdict }) => <VerdictView verdict={verdict} {...withWaivers} />}</Loaded>
             </Card>
           )}
           {approval && (
@@ -133,7 +136,7 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
                 </>
               }
             >
-              <VerdictView verdict={approval.verdict} beside={waiverOf} />
+              <VerdictView verdict={approval.verdict} {...withWaivers} />
             </Card>
           )}
           <InstructionsCard change={change} />
@@ -147,16 +150,20 @@ function ChangePage({ change, onEdit }: { change: Change; onEdit(): void }): Rea
   );
 }
 
+/** An approved change holds its whole verdict, so it is read often only while the worker moves it on. */
+const pauseFor = (change: Change | undefined): number =>
+  (change && ["proposed", "scheduled", "applying", "watching"].includes(change.state) ? 1.5 : 10) * SECOND;
+
 export function ChangeScreen(): ReactNode {
   const changeId = Number(useParams<{ changeId: string }>().changeId);
   const { gateway } = useView();
   const [isEditing, setEditing] = useState(false);
-  const query = useRead(getChange, { params: { changeId } }, { refetchInterval: 1.5 * SECOND });
+  const query = useRead(getChange, { params: { changeId } }, { refetchInterval: ({ state }) => pauseFor(state.data) });
 
   // The worker moves a change on, and with it the gateway's list and history.
   const queries = useQueryClient();
-  const state = query.data?.state;
-  useEffect(() => void (state && queries.invalidateQueries()), [state, queries]);
+  const stage = query.data && `${query.data.state} ${query.data.probe?.result}`;
+  useEffect(() => void (stage && queries.invalidateQueries()), [stage, queries]);
 
   return (
     <Loaded query={query} height={0}>

@@ -12,7 +12,7 @@ import { Page } from "@/components/ui/page";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";
-import { type Change, listChanges } from "@/lib/changes/schemas";
+import { type ListedChange, listChanges } from "@/lib/changes/schemas";
 import { Alarms } from "./alarms";
 import { ListDiff, StateBadges } from "./badges";
 import { GuideCard } from "./guide-card";
@@ -26,7 +26,7 @@ export function ChangesScreen(): ReactNode {
       Propose a change
     </Link>
   );
-  const columns: Column<Change>[] = [
+  const columns: Column<ListedChange>[] = [
     {
       title: "Change",
       cell: ({ id, reason }) => (

@@ -12,7 +12,7 @@ import { type Change, checkList, criteriaSchema, type proposeChange } from "@/li
 import { AGENTCORE_VERSIONS } from "@/lib/gateways/schemas";
 import { isSameList } from "@/lib/gateways/version-diff";
 import { ListDiff } from "./badges";
-import { WaiverFields, waiversIn } from "./waiver-fields";
+import { draftOf, WaiverFields, waiversIn } from "./waiver-fields";
 
 interface ProposalFormProps {
   initialList: string[];
@@ -25,14 +25,14 @@ interface ProposalFormProps {
 export function ProposalForm({ initialList, change, write, onSubmit }: ProposalFormProps): ReactNode {
   const { params, served = [] } = useView();
   const [list, setList] = useState(initialList);
+  const [waivers, setWaivers] = useState(() => draftOf(change?.waivers ?? []));
   const isReady = list.length > 0 && !isSameList(list, served);
   const verdict = useRead(checkList, { params, body: { supportedVersions: list } }, { enabled: isReady });
   // Nobody waits half an hour in a demo.
   const defaults = criteriaSchema.parse(use(ViewerContext).isDemo ? { watchMinutes: 0.5 } : {});
   const criteria = change?.criteria ?? defaults;
 
-  function submit(entries: Entries): void {
-    const { text, has } = entries;
+  function submit({ text, has }: Entries): void {
     onSubmit({
       supportedVersions: list,
       reason: text("reason"),
@@ -43,7 +43,7 @@ export function ProposalForm({ initialList, change, write, onSubmit }: ProposalF
         maxRefusalRise: Number(text("maxRefusalRise")),
         autoRollback: has("autoRollback"),
       },
-      waivers: waiversIn(entries),
+      waivers: verdict.data ? waiversIn(waivers, verdict.data) : [],
     });
   }
 
@@ -51,7 +51,7 @@ export function ProposalForm({ initialList, change, write, onSubmit }: ProposalF
     <Form
       write={write}
       submit={change ? "Save, and ask for a new review" : "Propose"}
-      disabled={!isReady}
+      disabled={!isReady || !verdict.data || verdict.isPlaceholderData}
       onSubmit={submit}
     >
       <div className="grid items-start gap-4 xl:grid-cols-[24rem_minmax(0,1fr)]">
@@ -130,7 +130,9 @@ export function ProposalForm({ initialList, change, write, onSubmit }: ProposalF
           className={verdict.isPlaceholderData && isReady ? "opacity-60" : undefined}
         >
           {isReady ? (
-            <Loaded query={verdict}>{(data) => <WaiverFields verdict={data} waivers={change?.waivers ?? []} />}</Loaded>
+            <Loaded query={verdict}>
+              {(data) => <WaiverFields verdict={data} draft={waivers} onChange={setWaivers} />}
+            </Loaded>
           ) : list.length === 0 ? (
             <Empty title="The list is empty">A gateway with no version would refuse every client.</Empty>
           ) : (

@@ -1,20 +1,15 @@
 import type { ReactNode } from "react";
 import { ClientLink } from "@/components/clients/client-link";
 import { CellLink } from "@/components/evidence/cell-link";
-import { useView } from "@/components/gateways/gateway-context";
-import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/states";
 import { AndMore } from "@/components/ui/text";
 import { formatDay } from "@/lib/base/format";
-import type { NamedClient, Reason, Verdict } from "@/lib/changes/schemas";
+import type { NamedClient } from "@/lib/changes/schemas";
 import { verdictInWords } from "@/lib/changes/words";
 import { LevelBadge } from "./badges";
+import { ReasonList, type ReasonListProps } from "./reason-list";
 
 const CLIENTS_NAMED = 30;
-
-/** By name, since rows in order of last use would swap places while their waivers are typed. */
-const worstFirst = (a: Reason, b: Reason): number =>
-  Number(b.level === "unsafe") - Number(a.level === "unsafe") || a.text.localeCompare(b.text, "en");
 
 function Clients<Client extends NamedClient>({
   title,
@@ -40,18 +35,8 @@ function Clients<Client extends NamedClient>({
   );
 }
 
-interface VerdictViewProps {
-  verdict: Verdict;
-  /** Shown under each reason, such as its waiver. */
-  beside?(reason: Reason): ReactNode;
-  /** For the reasons' links. In a form they open a tab, so that nothing typed is lost. */
-  target?: "_blank";
-}
-
-export function VerdictView({ verdict, beside, target }: VerdictViewProps): ReactNode {
-  const { href } = useView();
-  const { from, to, reasons, disrupted, adjustments, safeFrom } = verdict;
-  const disruptedKeys = new Set(disrupted.map(({ id }) => `client:${id}`));
+export function VerdictView({ verdict, ...listing }: ReasonListProps): ReactNode {
+  const { from, to, adjustments, safeFrom } = verdict;
   return (
     <div className="-mb-2.5">
       <p className="flex flex-wrap items-center gap-2 font-medium text-base">
@@ -62,48 +47,7 @@ export function VerdictView({ verdict, beside, target }: VerdictViewProps): Reac
         Judged on {formatDay(from)} to {formatDay(to)}.
         {safeFrom && ` It can be safe on ${formatDay(safeFrom)} at the earliest.`}
       </p>
-      <ul aria-label="Reasons">
-        {reasons.toSorted(worstFirst).map((reason) => (
-          <li
-            key={reason.key}
-            className="grid items-start justify-items-start gap-x-3 gap-y-1 border-t py-2.5 sm:grid-cols-[5.75rem_minmax(0,1fr)]"
-          >
-            {disruptedKeys.has(reason.key) ? (
-              <LevelBadge level="unknown">Disrupted</LevelBadge>
-            ) : (
-              <LevelBadge level={reason.level}>{reason.level === "unsafe" ? "Breaks" : "Unknown"}</LevelBadge>
-            )}
-            <div className="w-full break-words">
-              <p>
-                {reason.text}{" "}
-                {reason.evidence ? (
-                  <CellLink cell={reason.evidence} target={target}>
-                    Evidence
-                  </CellLink>
-                ) : (
-                  <Link
-                    href={href(reason.requests ? "/requests" : "/sources", { ...reason.requests, from, to })}
-                    target={target}
-                    className="link"
-                  >
-                    {reason.requests ? "Requests" : "Sources"}
-                  </Link>
-                )}
-                {reason.requests?.client && (
-                  <Link href={href(`/clients/${reason.requests.client}`)} target={target} className="link ml-2">
-                    Client
-                  </Link>
-                )}
-              </p>
-              <p className="text-muted">
-                {reason.remedy}
-                {reason.safeFrom && ` Settled on ${formatDay(reason.safeFrom)} at the earliest.`}
-              </p>
-              {beside?.(reason)}
-            </div>
-          </li>
-        ))}
-      </ul>
+      <ReasonList verdict={verdict} {...listing} />
       <Clients title="Have moved" clients={verdict.moved} />
       <Clients
         title="Excused by test evidence, and should recover by reconnecting"

@@ -3,10 +3,10 @@
 import clsx from "clsx";
 import { ArrowDown, ArrowUp, Download } from "lucide-react";
 import { useQueryState } from "nuqs";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
-import { formatCount } from "@/lib/base/format";
 import { Button } from "./button";
+import { ShowMore, usePaging } from "./paging";
 import { saveCsv } from "./save";
 import { cellsOf } from "./table-text";
 
@@ -45,17 +45,17 @@ export function Table<Row>({ label, columns, rows, keyOf, empty, pageSize = 50 }
   const [order, setOrder] = useQueryState(`sort-${label.toLowerCase().replaceAll(" ", "-")}`);
   const descending = order?.startsWith("-") ?? false;
   const sortedBy = columns.find(({ title }) => title === order?.slice(1));
-  const [pages, setPages] = useState(1);
+  const paging = usePaging(pageSize);
   const table = useRef<HTMLTableElement>(null);
   if (rows.length === 0) return <div className="border-t">{empty}</div>;
 
-  const shown = sorted(rows, sortedBy?.sortBy, descending).slice(0, pages * pageSize);
+  const shown = sorted(rows, sortedBy?.sortBy, descending).slice(0, paging.limit);
 
   async function download(): Promise<void> {
     const { csvFile } = await import("@/lib/base/csv-output");
-    flushSync(() => setPages(Number.POSITIVE_INFINITY));
+    flushSync(() => paging.setLimit(Number.POSITIVE_INFINITY));
     const cells = table.current ? cellsOf(table.current, columns) : [];
-    setPages(pages);
+    paging.setLimit(paging.limit);
     const withoutActions = <Cell,>(row: Cell[]): Cell[] => row.filter((_, at) => columns[at]?.title !== "Actions");
     saveCsv(label.toLowerCase(), csvFile(withoutActions(columns.map(({ title }) => title)), cells.map(withoutActions)));
   }
@@ -117,14 +117,7 @@ export function Table<Row>({ label, columns, rows, keyOf, empty, pageSize = 50 }
         </table>
       </div>
       <div className="flex items-center gap-2 border-t py-0.5 pr-2 pl-4 text-muted text-xs">
-        {shown.length < rows.length && (
-          <>
-            {formatCount(shown.length)} of {formatCount(rows.length)}
-            <Button look="ghost" className="h-7!" onClick={() => setPages(pages * 3)}>
-              Show more
-            </Button>
-          </>
-        )}
+        <ShowMore shown={shown.length} total={rows.length} paging={paging} />
         <Button look="ghost" className="ml-auto h-7!" aria-label={`Download as CSV: ${label}`} onClick={download}>
           <Download /> CSV
         </Button>

@@ -4,12 +4,12 @@ import { AwsFailure } from "@/lib/gateways/aws/access";
 import { type LiveGateway, readGateway } from "@/lib/gateways/aws/control-plane";
 import { latestRevision, recordLiveList } from "@/lib/gateways/revisions";
 import { isSameList } from "@/lib/gateways/version-diff";
-import type { Change, Gateway, Revision } from "@/lib/generated/prisma/client";
+import type { Gateway, Revision } from "@/lib/generated/prisma/client";
 import { PENDING_STATES } from "./schemas";
-import { type Move, move } from "./store";
+import { type LightRow, type Move, move, WITHOUT_BULK } from "./store";
 import { cutShort } from "./watch";
 
-function consequenceOf({ supportedVersions, since }: Revision, change: Change): Move | undefined {
+function consequenceOf({ supportedVersions, since }: Revision, change: LightRow): Move | undefined {
   if (change.state === "watching") return isSameList(change.after, supportedVersions) ? undefined : cutShort(change);
   if (isSameList(change.before, supportedVersions)) return undefined;
   if (change.state === "handedOver" && isSameList(change.after, supportedVersions)) {
@@ -21,13 +21,13 @@ function consequenceOf({ supportedVersions, since }: Revision, change: Change): 
 
 /** Brings a gateway's open changes into line with its latest revision, however that came about. */
 export async function reconcile(gatewayKey: number): Promise<void> {
-  const where = { gatewayKey, state: { in: [...PENDING_STATES, "watching" as const] } };
-  const [seen, open] = [await latestRevision(prisma(), gatewayKey), await prisma().change.findMany({ where })];
+  const openOnes = { where: { gatewayKey, state: { in: [...PENDING_STATES, "watching" as const] } }, ...WITHOUT_BULK };
+  const [seen, open] = [await latestRevision(prisma(), gatewayKey), await prisma().change.findMany(openOnes)];
   if (!seen || !open.some((change) => consequenceOf(seen, change))) return;
 
   await audited(SYSTEM, async (tx, audit) => {
     const revision = (await latestRevision(tx, gatewayKey)) ?? seen;
-    for (const change of await tx.change.findMany({ where })) {
+    for (const change of await tx.change.findMany(openOnes)) {
       const consequence = consequenceOf(revision, change);
       if (consequence) await move(tx, audit, change.id, consequence);
       if (consequence?.action !== "confirm") continue;

@@ -151,6 +151,10 @@ export const changeSchema = z.object({
 });
 export type Change = z.infer<typeof changeSchema>;
 
+/** Without what grows with the number of clients. */
+export const listedChange = changeSchema.omit({ waivers: true, approval: true }).extend({ isOverride: z.boolean() });
+export type ListedChange = z.infer<typeof listedChange>;
+
 const changeParams = z.object({ changeId: numericId });
 const proposal = z.object({
   supportedVersions: versionList,
@@ -180,7 +184,7 @@ export const listChanges = contract({
   summary: "List a gateway's latest changes",
   permission: "read",
   params: gatewayParams,
-  response: z.object({ changes: z.array(changeSchema) }),
+  response: z.object({ changes: z.array(listedChange) }),
 });
 
 export const getChange = contract({

@@ -3,20 +3,24 @@ import { Refusal } from "@/lib/base/errors";
 import { prisma, type Transaction } from "@/lib/base/prisma";
 import { findGateway } from "@/lib/gateways/find";
 import type { Gateway, Prisma, Change as Row } from "@/lib/generated/prisma/client";
-import { type Change, type ChangeState, changeSchema } from "./schemas";
+import { type Change, type ChangeState, changeSchema, type ListedChange, listedChange } from "./schemas";
 
 export type ChangeRow = Row & { gateway: Gateway };
 
 export const WITH_GATEWAY = { include: { gateway: true } } as const;
 
-export function toChange({ gateway, applyAt, appliedAt, createdAt, ...row }: ChangeRow): Change {
-  const times = {
-    applyAt: applyAt?.toISOString() ?? null,
-    appliedAt: appliedAt?.toISOString() ?? null,
-    createdAt: createdAt.toISOString(),
-  };
-  return changeSchema.parse({ ...row, ...times, gateway: gateway.id });
-}
+/** These may be megabytes, and most steps need neither. */
+export const WITHOUT_BULK = { omit: { approval: true, snapshot: true } } as const;
+export type LightRow = Omit<Row, "approval" | "snapshot">;
+
+const inIso = ({ applyAt, appliedAt, createdAt }: LightRow): Pick<Change, "applyAt" | "appliedAt" | "createdAt"> => ({
+  applyAt: applyAt?.toISOString() ?? null,
+  appliedAt: appliedAt?.toISOString() ?? null,
+  createdAt: createdAt.toISOString(),
+});
+
+export const toChange = (row: ChangeRow): Change =>
+  changeSchema.parse({ ...row, ...inIso(row), gateway: row.gateway.id });
 
 export async function findChange(id: number, tx: Transaction = prisma()): Promise<ChangeRow> {
   const row = await tx.change.findUnique({ where: { id }, ...WITH_GATEWAY });
@@ -24,11 +28,21 @@ export async function findChange(id: number, tx: Transaction = prisma()): Promis
   return row;
 }
 
-export async function changesOf(gatewayId: string): Promise<Change[]> {
-  const { key } = await findGateway(gatewayId);
-  return (
-    await prisma().change.findMany({ where: { gatewayKey: key }, orderBy: { id: "desc" }, take: 100, ...WITH_GATEWAY })
-  ).map(toChange);
+export const latestChanges = (gatewayKey: number): Promise<LightRow[]> =>
+  prisma().change.findMany({ where: { gatewayKey }, orderBy: { id: "desc" }, take: 100, ...WITHOUT_BULK });
+
+export async function changesOf(gateway: string): Promise<ListedChange[]> {
+  const { key: gatewayKey } = await findGateway(gateway);
+  const [rows, overridden] = await Promise.all([
+    latestChanges(gatewayKey),
+    prisma().change.findMany({
+      where: { gatewayKey, approval: { path: ["isOverride"], equals: true } },
+      select: { id: true },
+    }),
+  ]);
+  return rows.map((row) =>
+    listedChange.parse({ ...row, ...inIso(row), gateway, isOverride: overridden.some(({ id }) => id === row.id) }),
+  );
 }
 
 export interface Move {

@@ -29,15 +29,16 @@ async function step(gatewayKey: number): Promise<void> {
   await reconcile(gatewayKey);
 
   // One change at a time: the next waits until the last one's watch is over, unless it undoes it.
-  const watching = await inState("watching");
-  const isBusy = watching !== null || (await inState("handedOver")) !== null;
+  const isBusy =
+    (await prisma().change.count({ where: { gatewayKey, state: { in: ["watching", "handedOver"] } } })) > 0;
   const next = await inState("scheduled", { applyAt: { lte: new Date() } });
-  if (next && (next.isUndo || !isBusy)) await start(next);
-  else if (watching && isDue) {
-    // Traffic follows a new list within seconds, so the probe waits one round.
-    if (!watching.probe && (watching.appliedAt?.getTime() ?? 0) <= aRoundAgo) await probeAfter(watching);
-    await keepWatch(watching);
-  }
+  if (next && (next.isUndo || !isBusy)) return start(next);
+
+  const watching = isDue && (await inState("watching"));
+  if (!watching) return;
+  // Traffic follows a new list within seconds, so the probe waits one round.
+  if (!watching.probe && (watching.appliedAt?.getTime() ?? 0) <= aRoundAgo) await probeAfter(watching);
+  await keepWatch(watching);
 }
 
 /** Takes a gateway's changes one step further. Each step starts from what is stored, so any may follow a crash. */

@@ -4,14 +4,13 @@ import { settings } from "@/lib/base/settings";
 import { pool } from "@/lib/base/sql";
 import { DAY, floorTo, MINUTE, type Range, SECOND } from "@/lib/base/time";
 import { clientsById } from "@/lib/clients/read.sql";
-import type { Change as Row } from "@/lib/generated/prisma/client";
 import { blockedIn } from "@/lib/traffic/connections/findings.sql";
 import { readCells } from "@/lib/traffic/rollups/read";
 import { bringUpToDate } from "@/lib/traffic/up-to-date";
 import { type Aftermath, healthOf } from "./health";
 import { createChange } from "./propose";
 import { type Watch, watchSchema } from "./schemas";
-import { type ChangeRow, type Move, toChange, transition } from "./store";
+import { type ChangeRow, type LightRow, type Move, toChange, transition } from "./store";
 import { WINDOW } from "./verdict/observations";
 
 const NO_REQUESTS = { requests: 0, refused: 0 };
@@ -19,7 +18,7 @@ const NO_REQUESTS = { requests: 0, refused: 0 };
 const ending = (watch: Watch): Move => ({ action: "endWatch", detail: watch, data: { state: "done", watch } });
 
 /** Once the list has changed again, traffic says nothing more about this change. */
-export function cutShort({ watch }: Row): Move {
+export function cutShort({ watch }: LightRow): Move {
   const soFar = watchSchema.nullable().parse(watch) ?? { blocked: [], before: NO_REQUESTS, after: NO_REQUESTS };
   return ending({ ...soFar, result: "inconclusive", text: "The list changed again before the watch was over." });
 }

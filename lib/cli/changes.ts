@@ -27,7 +27,8 @@ interface Common {
   json?: boolean;
 }
 
-const diffOf = ({ before, after }: Change): string => describeDiff(diffVersions(before, after));
+const diffOf = ({ before, after }: Pick<Change, "before" | "after">): string =>
+  describeDiff(diffVersions(before, after));
 
 function show(change: Change, url: string, json: boolean | undefined): void {
   if (json) return printJson(change);

@@ -2,11 +2,11 @@ import { formatMinute } from "@/lib/base/format";
 import { prisma } from "@/lib/base/prisma";
 import { MINUTE } from "@/lib/base/time";
 import { changeSchema, watchSchema } from "@/lib/changes/schemas";
+import type { LightRow } from "@/lib/changes/store";
 import { describeDiff, diffVersions, isSameList } from "@/lib/gateways/version-diff";
-import type { Change } from "@/lib/generated/prisma/client";
 import { type Condition, type Situation, WEEK } from "./situation";
 
-export const aboutChange = ({ id }: Change, says: string): Omit<Condition, "text"> => ({
+export const aboutChange = ({ id }: LightRow, says: string): Omit<Condition, "text"> => ({
   subject: `change:${id}`,
   title: `Change ${id} ${says}`,
   path: `/changes/${id}`,
@@ -20,10 +20,11 @@ export const awaitingReview = ({ changes, now, thresholds }: Situation): Conditi
       text: `${change.authorName} proposes ${describeDiff(diffVersions(change.before, change.after))}: ${change.reason}`,
     }));
 
-const watchOf = ({ watch }: Change): ReturnType<typeof watchSchema.parse> | null => watchSchema.nullable().parse(watch);
-const triedAt = ({ appliedAt, applyAt, createdAt }: Change): number => +(appliedAt ?? applyAt ?? createdAt);
+const watchOf = ({ watch }: LightRow): ReturnType<typeof watchSchema.parse> | null =>
+  watchSchema.nullable().parse(watch);
+const triedAt = ({ appliedAt, applyAt, createdAt }: LightRow): number => +(appliedAt ?? applyAt ?? createdAt);
 
-function troubleWith(change: Change): Condition | undefined {
+function troubleWith(change: LightRow): Condition | undefined {
   const watch = watchOf(change);
   if (change.alarm.length > 0) {
     const text = `These fields differ too: ${change.alarm.join(", ")}.`;

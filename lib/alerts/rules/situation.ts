@@ -3,11 +3,11 @@ import { prisma } from "@/lib/base/prisma";
 import { settings } from "@/lib/base/settings";
 import { pool } from "@/lib/base/sql";
 import { DAY, HOUR, hourOf, SECOND } from "@/lib/base/time";
+import { type LightRow, latestChanges } from "@/lib/changes/store";
 import { clientsById } from "@/lib/clients/read.sql";
 import type { Client } from "@/lib/clients/schemas";
 import { type GatewayRef, revisionsOf } from "@/lib/gateways/find";
 import { currentRevision } from "@/lib/gateways/version-diff";
-import type { Change } from "@/lib/generated/prisma/client";
 import type { Outcome } from "@/lib/traffic/rollups/dimensions";
 import { type CellsOf, readCells } from "@/lib/traffic/rollups/read";
 import type { Cell } from "@/lib/traffic/rollups/tally";
@@ -46,7 +46,7 @@ export interface Situation {
   outcomesByClient: Map<number, Cell<Outcome>[]>;
   clients: Map<number, Client>;
   /** The latest, newest first. */
-  changes: Change[];
+  changes: LightRow[];
   heard: Heard;
 }
 
@@ -58,7 +58,7 @@ export async function situationOf(gateway: GatewayRef, now: number): Promise<Sit
     settingsOf(gatewayKey),
     revisionsOf(pool(), gatewayKey),
     readCells(gatewayKey, ["build", "finding", "source"], hours, HOUR),
-    prisma().change.findMany({ where: { gatewayKey }, orderBy: { id: "desc" }, take: 100 }),
+    latestChanges(gatewayKey),
     prisma().alertMonitor.findUnique({ where: { gatewayKey } }),
   ]);
   const completeUntil = now - settings().ERAWATCH_LATE_RECORD_SECONDS * SECOND;
