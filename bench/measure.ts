@@ -43,8 +43,7 @@ export async function timesOf(
   const once = (): Promise<number> => seconds(work).finally(rest);
   for (let run = 0, spent = 0; run < runs / 3 && spent < PATIENCE / 4; run++) spent += await once();
   const times: number[] = [];
-  while (times.length < runs && (times.length < 3 || sum(times) < PATIENCE * 1000))
-    times.push((await once()) * 1000);
+  while (times.length < runs && (times.length < 3 || sum(times) < PATIENCE * 1000)) times.push((await once()) * 1000);
   return percentiles(times);
 }
 

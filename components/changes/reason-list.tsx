@@ -1,20 +1,20 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { CellLink } from "@/components/evidence/cell-link";
 import { useView } from "@/components/gateways/gateway-context";
-import { Input } from "@/components/ui/form";
 import { Link } from "@/components/ui/link";
 import { ShowMore, usePaging } from "@/components/ui/paging";
+import { SearchBox } from "@/components/ui/search-box";
 import { groupBy } from "@/lib/base/collections";
 import { formatDay } from "@/lib/base/format";
+import { compareNames, mentions } from "@/lib/base/names";
 import type { Reason, Verdict } from "@/lib/changes/schemas";
 import { LevelBadge } from "./badges";
 
 const PAGE_SIZE = 10;
-const alphabet = new Intl.Collator("en", { numeric: true });
 
 /** By name, since rows in order of last use would swap places while their waivers are typed. */
 const worstFirst = (a: Reason, b: Reason): number =>
-  Number(b.level === "unsafe") - Number(a.level === "unsafe") || alphabet.compare(a.text, b.text);
+  Number(b.level === "unsafe") - Number(a.level === "unsafe") || compareNames(a.text, b.text);
 
 export interface ReasonListProps {
   verdict: Verdict;
@@ -57,7 +57,7 @@ export function ReasonList({ verdict, beside, waived, target }: ReasonListProps)
   const [search, setSearch] = useState("");
   const paging = usePaging(PAGE_SIZE);
   const sorted = useMemo(() => verdict.reasons.toSorted(worstFirst), [verdict]);
-  const matching = sorted.filter(({ text }) => text.toLowerCase().includes(search.trim().toLowerCase()));
+  const matching = sorted.filter(({ text }) => mentions([text], search));
   // Each kind has a page of its own, or a thousand clients would bury a gap in the data.
   const kinds = groupBy(
     matching.toSorted((a, b) => Number(waived?.has(a.key)) - Number(waived?.has(b.key)) || 0),
@@ -68,15 +68,12 @@ export function ReasonList({ verdict, beside, waived, target }: ReasonListProps)
   return (
     <>
       {sorted.length > PAGE_SIZE && (
-        <Input
-          type="search"
-          aria-label="Search the reasons"
+        <SearchBox
+          label="Search the reasons"
           placeholder="Search the reasons"
           className="mb-3 w-full sm:w-60"
           value={search}
-          onChange={({ target }) => setSearch(target.value)}
-          // Enter would send the form around it.
-          onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+          onChange={setSearch}
         />
       )}
       <ul aria-label="Reasons">
@@ -96,7 +93,9 @@ export function ReasonList({ verdict, beside, waived, target }: ReasonListProps)
               </p>
               <p className="text-muted">
                 {reason.remedy}
-                {reason.safeFrom && ` Settled on ${formatDay(reason.safeFrom)} at the earliest.`}
+                {reason.safeFrom &&
+                  reason.safeFrom > verdict.to &&
+                  ` Settled on ${formatDay(reason.safeFrom)} at the earliest.`}
               </p>
               {beside?.(reason)}
             </div>

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useRead } from "@/components/api/hooks";
-import { Field, Input, Select } from "@/components/ui/form";
+import { Field, Select } from "@/components/ui/form";
+import { SearchBox } from "@/components/ui/search-box";
 import { clientTitle, searchClients } from "@/lib/clients/schemas";
 
 interface ClientChoiceProps {
@@ -31,12 +32,12 @@ export function ClientChoice({ label, name, none, except }: ClientChoiceProps): 
             ))}
         </Select>
       </Field>
-      <Input
-        type="search"
-        aria-label="Search clients"
+      <SearchBox
+        label="Search clients"
         placeholder="Search by name or caller"
+        className="w-full"
         value={search}
-        onChange={({ target }) => setSearch(target.value)}
+        onChange={setSearch}
       />
     </div>
   );

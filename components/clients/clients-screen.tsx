@@ -12,13 +12,15 @@ import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Chip } from "@/components/ui/chip";
 import { Ago } from "@/components/ui/clock";
-import { Input, Segmented } from "@/components/ui/form";
+import { Segmented } from "@/components/ui/form";
 import { FigureLink } from "@/components/ui/link";
+import { SearchBox } from "@/components/ui/search-box";
 import { Empty, Notice } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";
 import { sum } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
+import { mentions } from "@/lib/base/names";
 import { isModern } from "@/lib/protocol/versions";
 import { modernCalls } from "@/lib/traffic/headline";
 import type { ClientRow, Summary } from "@/lib/traffic/schemas";
@@ -85,8 +87,8 @@ const columnsFor = (href: View["href"], filters: Filters, hasFindings: boolean):
   },
 ];
 
-const mentions = ({ name, caller, owner, labels }: ClientRow, search: string): boolean =>
-  [name, caller, owner, ...Object.values(labels)].join(" ").toLowerCase().includes(search.trim().toLowerCase());
+const isFound = ({ name, caller, owner, labels }: ClientRow, search: string): boolean =>
+  mentions([name, caller, owner, ...Object.values(labels)], search);
 
 const uses = ({ workingCalls, handshakes }: ClientRow, version: string): boolean =>
   Object.hasOwn(workingCalls, version) || (!isModern(version) && Object.hasOwn(handshakes, version));
@@ -102,7 +104,7 @@ function ClientsTable({ summary, filters }: { summary: Summary; filters: Filters
   });
   const rows = clients.filter(
     (client) =>
-      (group === "all" || client.group === group) && mentions(client, search) && (!version || uses(client, version)),
+      (group === "all" || client.group === group) && isFound(client, search) && (!version || uses(client, version)),
   );
   const tabs = TABS.map(
     (tab) => [tab, `${tab === "all" ? "All" : GROUPS[tab].title} ${formatCount(clientCounts[tab])}`] as const,
@@ -127,13 +129,11 @@ function ClientsTable({ summary, filters }: { summary: Summary; filters: Filters
           <p className="flex-1 text-muted text-xs max-sm:basis-full max-sm:empty:hidden">
             {group !== "all" && GROUPS[group].meaning}
           </p>
-          <Input
-            type="search"
-            aria-label="Search clients"
+          <SearchBox
+            label="Search clients"
             placeholder="Name, caller, owner or label"
-            className="w-full sm:w-60"
             value={search}
-            onChange={({ target }) => set({ search: target.value })}
+            onChange={(search) => set({ search })}
           />
         </div>
         <Table

@@ -10,11 +10,13 @@ import { useMay } from "@/components/shell/viewer";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { DialogButton } from "@/components/ui/dialog";
-import { Input, Segmented } from "@/components/ui/form";
+import { Segmented } from "@/components/ui/form";
 import { Link } from "@/components/ui/link";
 import { Page } from "@/components/ui/page";
+import { SearchBox } from "@/components/ui/search-box";
 import { Empty, Loaded, Notice } from "@/components/ui/states";
 import { formatCount, plural } from "@/lib/base/format";
+import { mentions } from "@/lib/base/names";
 import { getMatrix, type Matrix, type MatrixRow } from "@/lib/evidence/schemas";
 import { STATUSES, type Status, WORDS } from "@/lib/evidence/vocabulary";
 import { testedSubject } from "@/lib/evidence/words";
@@ -67,9 +69,7 @@ function MatrixCard({ matrix }: { matrix: Matrix }): ReactNode {
   const rows = matrix.rows.filter(
     (row) =>
       (status === "all" || (row.client && modernStatusOf(row) === status)) &&
-      `${testedSubject(row)} ${row.build} ${row.client?.owner ?? ""}`
-        .toLowerCase()
-        .includes(search.trim().toLowerCase()),
+      mentions([testedSubject(row), row.build, row.client?.owner], search),
   );
   return (
     <>
@@ -101,13 +101,11 @@ function MatrixCard({ matrix }: { matrix: Matrix }): ReactNode {
             {matrix.rows.some(({ cells }) => cells.some(({ origin }) => origin === "selfReported")) &&
               " * is self-reported."}
           </p>
-          <Input
-            type="search"
-            aria-label="Search builds"
+          <SearchBox
+            label="Search builds"
             placeholder="Client, build or owner"
-            className="w-full sm:w-60"
             value={search}
-            onChange={({ target }) => setFilter({ search: target.value })}
+            onChange={(search) => setFilter({ search })}
           />
         </div>
         <MatrixTable

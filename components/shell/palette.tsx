@@ -6,6 +6,7 @@ import { type ReactNode, useDeferredValue, useState } from "react";
 import { useRead } from "@/components/api/hooks";
 import { ZONE } from "@/components/ui/clock";
 import { Overlay } from "@/components/ui/dialog";
+import { mentions } from "@/lib/base/names";
 import { clientTitle, searchClients } from "@/lib/clients/schemas";
 import { GATEWAY_SECTIONS, GLOBAL_SECTIONS } from "./sections";
 import { useWhereabouts } from "./whereabouts";
@@ -25,7 +26,7 @@ function useChoices(typed: string): Record<string, Choice[]> {
   const go = (href: string) => () => router.push(href);
   const within = (choices: (id: string) => Choice[]): Choice[] => (gatewayId ? choices(gatewayId) : []);
   const matching = (choices: Choice[]): Choice[] =>
-    choices.filter(([title]) => title.toLowerCase().includes(typed.toLowerCase())).slice(0, SHOWN_OF_EACH);
+    choices.filter(([title]) => mentions([title], typed)).slice(0, SHOWN_OF_EACH);
   const otherTheme = resolvedTheme === "dark" ? "light" : "dark";
 
   return {

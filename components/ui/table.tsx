@@ -5,6 +5,7 @@ import { ArrowDown, ArrowUp, Download } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
+import { compareNames } from "@/lib/base/names";
 import { Button } from "./button";
 import { ShowMore, usePaging } from "./paging";
 import { saveCsv } from "./save";
@@ -34,9 +35,7 @@ function sorted<Row>(rows: readonly Row[], sortBy: Column<Row>["sortBy"], descen
   if (!sortBy) return rows;
   return rows.toSorted((a, b) => {
     const [first, second] = descending ? [sortBy(b), sortBy(a)] : [sortBy(a), sortBy(b)];
-    return typeof first === "number"
-      ? first - Number(second)
-      : first.localeCompare(String(second), "en", { numeric: true });
+    return typeof first === "number" ? first - Number(second) : compareNames(first, String(second));
   });
 }
 

@@ -29,8 +29,9 @@ export async function instructionsFor(id: number): Promise<Reply<typeof getInstr
     };
   }
   return {
-    title: "With an up-to-date AWS CLI, since UpdateGateway resets every field that is left out",
+    title: "Commands for the AWS CLI",
     text: [
+      "# Use an up-to-date CLI: UpdateGateway resets every field that is left out.",
       `aws bedrock-agentcore-control get-gateway --gateway-identifier=${gateway.id} --output json |`,
       `  jq 'del(${READ_ONLY_FIELDS.map((field) => `.${field}`).join(", ")})`,
       `      | .protocolConfiguration.mcp.supportedVersions = ${list}' > gateway.json &&`,

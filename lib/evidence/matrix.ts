@@ -1,6 +1,7 @@
 import { compareText, getOrCreate, unique } from "@/lib/base/collections";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { Refusal } from "@/lib/base/errors";
+import { compareNames } from "@/lib/base/names";
 import { pool } from "@/lib/base/sql";
 import { iso } from "@/lib/base/time";
 import { clientsById } from "@/lib/clients/read.sql";
@@ -75,12 +76,7 @@ export async function matrixOf(
   const shown = [...lines.values()]
     .sort((a, b) => Math.sign(b.evidence.size) - Math.sign(a.evidence.size) || b.lastSeen - a.lastSeen)
     .slice(0, maxBuilds)
-    .sort(
-      (a, b) =>
-        compareText(nameOf(a), nameOf(b)) ||
-        a.clientId - b.clientId ||
-        b.build.localeCompare(a.build, "en", { numeric: true }),
-    );
+    .sort((a, b) => compareText(nameOf(a), nameOf(b)) || a.clientId - b.clientId || compareNames(b.build, a.build));
   const rows = [gateway, ...shown].map((line) => {
     const client = clients.get(line.clientId);
     return {

@@ -1,4 +1,4 @@
-import { groupBy, sum, unique } from "@/lib/base/collections";
+import { compareText, groupBy, sum, unique } from "@/lib/base/collections";
 import type { Reply } from "@/lib/base/contract";
 import { iso } from "@/lib/base/time";
 import { DEPRECATED_FEATURES, EXTENSION_PREFIX } from "@/lib/protocol/features";
@@ -46,7 +46,7 @@ export async function clientActivity(gatewayId: string, filter: Filter): Promise
 
   return {
     builds: sharesBy(usage, ({ value }) => splitUsage(value).build)
-      .sort((a, b) => b.firstSeen.localeCompare(a.firstSeen))
+      .sort((a, b) => compareText(b.firstSeen, a.firstSeen))
       .slice(0, MAX_ROWS),
     callers: callers.slice(0, MAX_ROWS),
     callerCount: callers.filter(({ name }) => name !== "").length,
