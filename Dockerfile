@@ -1,4 +1,4 @@
-FROM node:24-trixie-slim AS build
+FROM node:26-trixie-slim AS build
 WORKDIR /source
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
@@ -6,7 +6,7 @@ COPY . .
 RUN npm pack --pack-destination /tmp \
  && npm install --global --prefix /opt/erawatch --no-audit --no-fund /tmp/erawatch-*.tgz
 
-FROM node:24-trixie-slim
+FROM node:26-trixie-slim
 # pg_dump and pg_restore 17, for `erawatch backup` and `erawatch restore`.
 RUN apt-get update \
  && apt-get install -y --no-install-recommends postgresql-client \

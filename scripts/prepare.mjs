@@ -1,18 +1,12 @@
 // Installs and builds whatever is missing or out of date. It may use nothing that needs installing itself.
+import "../bin/require-node.mjs";
 import { execSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { delimiter, dirname, join } from "node:path";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
+const root = dirname(import.meta.dirname);
 process.chdir(root);
-
-const [major, minor] = process.versions.node.split(".").map(Number);
-if (major < 20 || (major === 20 && minor < 19)) {
-  console.error(`Erawatch needs Node 20.19 or later, and this is ${process.versions.node}.`);
-  process.exit(1);
-}
 
 /** Runs a command with the project's tools on the path, and ends this process if it fails. */
 export function run(command, { quiet = false } = {}) {
@@ -79,7 +73,7 @@ export async function bundle() {
       packages: "external",
       platform: "node",
       format: "esm",
-      target: "node20",
+      target: "node26",
     });
   });
 }

@@ -14,7 +14,7 @@ const COLUMNS = `sequence, to_char(at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at, a
 
 /** The entries from one number to another, both included, a page at a time. */
 export async function* entriesBetween(first: number, last: number): AsyncGenerator<Entry[]> {
-  for (let next = first; next <= last; ) {
+  for (let next = first; next <= last;) {
     const page = await query<Entry>(
       pool(),
       `SELECT ${COLUMNS} FROM (

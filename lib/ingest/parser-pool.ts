@@ -22,7 +22,9 @@ export async function parseOnThread(task: ParseTask): Promise<ParsedPieces> {
     idleTimeout: 500,
     resourceLimits: { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: MAX_PARSER_HEAP_MIB },
   });
-  return shared.erawatchParsers.run(task, { transferList: [task.bytes.buffer as ArrayBuffer] }).catch((error) => {
+  // Piscina takes a list, but infers its type from another overload of `postMessage`.
+  const transferList = [task.bytes.buffer] as StructuredSerializeOptions;
+  return shared.erawatchParsers.run(task, { transferList }).catch((error) => {
     if (error?.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
     throw new Refusal("tooLarge", `It takes over ${MAX_PARSER_HEAP_MIB} MiB of memory to read, which no log does.`);
   });

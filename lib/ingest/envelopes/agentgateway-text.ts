@@ -26,7 +26,7 @@ export function readAgentgatewayLine(line: string): Json | undefined {
   const [start, time, level, scope] = AGENTGATEWAY_LINE.exec(line) ?? [];
   if (start === undefined) return undefined;
   const fields = new Map<string, unknown>(Object.entries({ time, level, scope }));
-  for (let at = start.length; scope === "request" && at < line.length; ) {
+  for (let at = start.length; scope === "request" && at < line.length;) {
     KEY.lastIndex = at;
     const key = KEY.exec(line)?.[1];
     const from = key === undefined ? at : KEY.lastIndex;

@@ -11,7 +11,7 @@ export const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes
 export async function peek(source: Bytes, size: number): Promise<{ head: Buffer; bytes: Bytes }> {
   const iterator = source[Symbol.asyncIterator]();
   const taken: Uint8Array[] = [];
-  for (let length = 0; length < size; ) {
+  for (let length = 0; length < size;) {
     const next = await iterator.next();
     if (next.done) break;
     taken.push(next.value);

@@ -1,13 +1,16 @@
 import { gzipSync } from "node:zlib";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { createMcpHandler } from "@modelcontextprotocol/server";
+import { context, propagation, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import { W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPLogExporter as JsonLogExporter } from "@opentelemetry/exporter-logs-otlp-http";
 import { OTLPLogExporter as ProtobufLogExporter } from "@opentelemetry/exporter-logs-otlp-proto";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { BatchLogRecordProcessor, LoggerProvider } from "@opentelemetry/sdk-logs";
-import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-node";
+import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
 import protobuf from "protobufjs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { POST as logs } from "@/app/v1/logs/route";
@@ -57,7 +60,10 @@ describe("spans of the real MCP SDK, through the real exporters", () => {
   beforeAll(async () => {
     const recorded = new InMemorySpanExporter();
     const resource = resourceFromAttributes({ "service.name": "shop" });
-    new NodeTracerProvider({ resource, spanProcessors: [new SimpleSpanProcessor(recorded)] }).register();
+    const spanProcessors = [new SimpleSpanProcessor({ exporter: recorded })];
+    trace.setGlobalTracerProvider(new TracerProvider({ resource, spanProcessors }));
+    context.setGlobalContextManager(new AsyncLocalStorageContextManager());
+    propagation.setGlobalPropagator(new W3CTraceContextPropagator());
     const handler = createMcpHandler(() => echoServer({ openTelemetry: true }), { legacy: "stateless" });
     const server = await listen(0, async (request) => {
       if (request.method === "POST") requestsServed++;

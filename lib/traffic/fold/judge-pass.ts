@@ -123,7 +123,7 @@ export async function judgeConnections(
   for (const page of chunks(ids, PAGE))
     await judgePage(await lastSegments(sql, gatewayKey, page), await findingsOfConnections(sql, gatewayKey, page));
   for (const { from, to } of ranges) {
-    for (let firstId = from; firstId < to; ) {
+    for (let firstId = from; firstId < to;) {
       const { segments, nextId } = await lastSegmentsBetween(sql, gatewayKey, { from: firstId, to }, PAGE);
       await judgePage(segments, await findingsBetweenIds(sql, gatewayKey, firstId, nextId - 1));
       firstId = nextId;
