@@ -95,24 +95,20 @@ async function benchDeclarations(erawatch: Installation): Promise<void> {
 }
 
 export async function benchExport(entries: number): Promise<void> {
-  const erawatch = new Installation();
-  try {
-    await erawatch.start();
-    beginTable("Audit and evidence", "Call or command", "Median, or one run", "95th percentile");
-    await erawatch.api(registerGateway, { body: { id: GATEWAY } });
-    await appendEntries(erawatch, entries);
-    await benchBundle(erawatch, `${formatCount(entries)} audit entries`);
-    await latency(
-      "Audit screen, searching all details",
-      () => erawatch.api(listAudit, { query: { search: "nothing" } }),
-      5,
-    );
-    await latency("Chain check", () => erawatch.api(checkAudit, {}), 3);
-    await appendEntries(erawatch, 4 * entries);
-    await benchBundle(erawatch, `${formatCount(5 * entries)} audit entries`);
-    await benchEvidence(erawatch, 2000);
-    await benchDeclarations(erawatch);
-  } finally {
-    await erawatch.remove();
-  }
+  await using erawatch = new Installation();
+  await erawatch.start();
+  beginTable("Audit and evidence", "Call or command", "Median, or one run", "95th percentile");
+  await erawatch.api(registerGateway, { body: { id: GATEWAY } });
+  await appendEntries(erawatch, entries);
+  await benchBundle(erawatch, `${formatCount(entries)} audit entries`);
+  await latency(
+    "Audit screen, searching all details",
+    () => erawatch.api(listAudit, { query: { search: "nothing" } }),
+    5,
+  );
+  await latency("Chain check", () => erawatch.api(checkAudit, {}), 3);
+  await appendEntries(erawatch, 4 * entries);
+  await benchBundle(erawatch, `${formatCount(5 * entries)} audit entries`);
+  await benchEvidence(erawatch, 2000);
+  await benchDeclarations(erawatch);
 }

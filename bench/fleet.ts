@@ -1,4 +1,4 @@
-import { getOrCreate, itemAt } from "@/lib/base/collections";
+import { itemAt } from "@/lib/base/collections";
 import { closePool } from "@/lib/base/sql";
 import { iso } from "@/lib/base/time";
 import { findGateway } from "@/lib/gateways/find";
@@ -24,14 +24,13 @@ export interface Server {
 
 /** A fresh server, whose database this process may use too. */
 export async function withServer(work: (server: Server) => Promise<void>): Promise<void> {
-  const erawatch = new Installation();
+  await using erawatch = new Installation();
   try {
     const { setupLink = "" } = await erawatch.start();
     process.env.DATABASE_URL = erawatch.databaseUrl;
     await work({ erawatch, setupLink });
   } finally {
     await closePool();
-    await erawatch.remove();
   }
 }
 
@@ -60,8 +59,12 @@ function sightingsOf(connection: Call[], known: Map<string, Sighting>): Sighting
       answer?.error?.code,
     ].join();
     const isPlain = i > 0 && !opensConnection(message.method);
-    const { facts, sender: like } = isPlain ? getOrCreate(known, kind, () => read(call)) : i === 0 ? first : read(call);
-    const sender = getOrCreate(senders, like.name, () => ({ ...like, caller, issuer, token }));
+    const { facts, sender: like } = isPlain
+      ? known.getOrInsertComputed(kind, () => read(call))
+      : i === 0
+        ? first
+        : read(call);
+    const sender = senders.getOrInsertComputed(like.name, () => ({ ...like, caller, issuer, token }));
     return { requestId, time, coarse: false, traceId, durationMs: latency, sender, facts };
   });
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { createReadStream, mkdtempSync, rmSync } from "node:fs";
+import { createReadStream, mkdtempDisposableSync } from "node:fs";
 import { request } from "node:http";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -46,20 +47,16 @@ async function ingestOnce(
   requests: number,
   earlier?: string,
 ): Promise<Ingested> {
-  const erawatch = new Installation();
-  try {
-    await erawatch.start();
-    if (earlier) await send(erawatch, earlier, []);
-    const read = (): Promise<Summary> => erawatch.api(getSummary, { params: { gatewayId: GATEWAY }, query: {} });
-    const pids = [erawatch.server?.pid];
-    const peak = watchMemory(pids);
-    const time = await seconds(() => send(erawatch, path, pids).then(read));
-    const [memory, summary] = [peak(), await read()];
-    if (summary.requests !== requests) throw new Error(`Wrote ${requests} requests and read ${summary.requests}`);
-    return { time, memory, summary };
-  } finally {
-    await erawatch.remove();
-  }
+  await using erawatch = new Installation();
+  await erawatch.start();
+  if (earlier) await send(erawatch, earlier, []);
+  const read = (): Promise<Summary> => erawatch.api(getSummary, { params: { gatewayId: GATEWAY }, query: {} });
+  const pids = [erawatch.server?.pid];
+  const peak = watchMemory(pids);
+  const time = await seconds(() => send(erawatch, path, pids).then(read));
+  const [memory, summary] = [peak(), await read()];
+  if (summary.requests !== requests) throw new Error(`Wrote ${requests} requests and read ${summary.requests}`);
+  return { time, memory, summary };
 }
 
 async function compareWithPeers(path: string, folder: string, ours: Ingested[]): Promise<string[]> {
@@ -88,39 +85,34 @@ export async function benchIngest(megabytes: number): Promise<void> {
     ...PEERS,
     "Of DuckDB's time: bar 5x, goal 2x",
   );
-  const { folder } = new Installation();
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "erawatch-bench-"));
 
   async function bench(
     title: string,
     log: Log,
     { compare, earlier }: { compare?: boolean; earlier?: string } = {},
   ): Promise<void> {
-    const own = mkdtempSync(join(folder, "run-"));
-    const path = join(own, "log");
+    using own = mkdtempDisposableSync(join(scratch.path, "run-"));
+    const path = join(own.path, "log");
     const requests = await writeLog(path, GATEWAY, log);
     const ours: Ingested[] = [];
     // A folder cannot be posted.
     for (const send of Object.values(WAYS).slice(0, log.form === "trailFolder" ? 1 : undefined))
       ours.push(await ingestOnce(send, path, requests, earlier));
-    const theirs = compare ? await compareWithPeers(path, own, ours) : ["", "", ""];
+    const theirs = compare ? await compareWithPeers(path, own.path, ours) : ["", "", ""];
     const figures = ways.map((_, i) => (ours[i] ? `${inSeconds(ours[i].time)}, ${ours[i].memory}` : ""));
     report(`${formatCount(log.megabytes)} MB of ${title}`, formatCount(requests), ...figures, ...theirs);
-    rmSync(own, { recursive: true });
   }
 
   const application: Log = { source: "application", form: "lines", megabytes };
   const cloudTrail: Log = { source: "cloudtrail", form: "lines", megabytes: megabytes / 4 };
-  try {
-    const earlier = join(folder, "earlier");
-    await writeLog(earlier, "bench-earlier", application);
-    await bench("application logs", application, { compare: true });
-    await bench("the same, on a server that has ingested before", application, { compare: true, earlier });
-    await bench("the same from `aws logs tail`", { ...application, form: "tail" });
-    await bench("the same from `filter-log-events`", { ...application, form: "eventList" });
-    await bench("application logs", { ...application, megabytes: 2 });
-    await bench("CloudTrail events", cloudTrail);
-    await bench("the same as a trail's bucket holds them", { ...cloudTrail, form: "trailFolder" });
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const earlier = join(scratch.path, "earlier");
+  await writeLog(earlier, "bench-earlier", application);
+  await bench("application logs", application, { compare: true });
+  await bench("the same, on a server that has ingested before", application, { compare: true, earlier });
+  await bench("the same from `aws logs tail`", { ...application, form: "tail" });
+  await bench("the same from `filter-log-events`", { ...application, form: "eventList" });
+  await bench("application logs", { ...application, megabytes: 2 });
+  await bench("CloudTrail events", cloudTrail);
+  await bench("the same as a trail's bucket holds them", { ...cloudTrail, form: "trailFolder" });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { getOrCreate, itemAt, sum } from "@/lib/base/collections";
+import { itemAt, sum } from "@/lib/base/collections";
 import { formatCount } from "@/lib/base/format";
 import { DAY, HOUR, hourOf, iso, MINUTE, SECOND } from "@/lib/base/time";
 import { history } from "@/lib/simulator/history";
@@ -27,10 +27,12 @@ function* stream(gateway: string, from: number): Generator<Call[], never> {
       const calls: Call[] = connections.next().value;
       const shift = Math.floor((made * SECOND) / RATE) - itemAt(calls, 0).time;
       for (const call of calls)
-        getOrCreate(due, Math.floor((call.time + shift) / PUSH_EVERY), () => []).push({
-          ...call,
-          time: from + call.time + shift,
-        });
+        due
+          .getOrInsertComputed(Math.floor((call.time + shift) / PUSH_EVERY), () => [])
+          .push({
+            ...call,
+            time: from + call.time + shift,
+          });
       made += calls.length;
     }
     yield due.get(tick) ?? [];

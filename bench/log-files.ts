@@ -2,7 +2,6 @@ import { createWriteStream, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
-import { groupBy } from "@/lib/base/collections";
 import { DAY, floorTo, hourOf, iso, MINUTE } from "@/lib/base/time";
 import { history } from "@/lib/simulator/history";
 import { RECORDS } from "@/lib/simulator/records";
@@ -41,7 +40,7 @@ const FORMS = {
   eventList: (path: string, events: Events) => writeText(path, eventList(events)),
   async trailFolder(path: string, events: Events) {
     mkdirSync(path);
-    for (const [start, own] of groupBy(events, ({ timestamp }) => floorTo(timestamp, 5 * MINUTE)))
+    for (const [start, own] of Map.groupBy(events, ({ timestamp }) => floorTo(timestamp, 5 * MINUTE)))
       writeFileSync(join(path, `${start}.json.gz`), gzipSync(`{"Records":[${own.map(({ message }) => message)}]}`));
   },
 };

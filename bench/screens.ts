@@ -29,27 +29,23 @@ export async function benchScreens(
   clientId: number,
 ): Promise<void> {
   if (!launchOptions.executablePath) return report("Screens", "not timed: no Chromium", "");
-  const browser = await chromium.launch(launchOptions);
-  try {
-    const page = await browser.newPage();
-    const person = { name: "Benchmark", email: "benchmark@example.com", password: crypto.randomUUID() };
-    await page.request.post(`${url}/api/v1/invitations/accept`, {
-      data: { ...person, secret: setupLink.split("#")[1] },
-    });
-    await page.request.post(`${url}/api/auth/sign-in/email`, { data: person, headers: { origin: url } });
-    for (const [title, path, drawn] of SCREENS) {
-      const address = new URL(path.replace("ID", String(clientId)), `${url}/gateways/${gateway}/`).href.replace(
-        /\/$/,
-        "",
-      );
-      const open = async (): Promise<void> => {
-        await page.goto(address, { waitUntil: "commit" });
-        await page.waitForFunction((selector) => document.querySelector(selector) !== null, drawn);
-      };
-      // Otherwise each run would wait behind the reads that the one before left unfinished.
-      await latency(`${title} screen`, open, 10, () => page.waitForLoadState("networkidle"));
-    }
-  } finally {
-    await browser.close();
+  await using browser = await chromium.launch(launchOptions);
+  const page = await browser.newPage();
+  const person = { name: "Benchmark", email: "benchmark@example.com", password: crypto.randomUUID() };
+  await page.request.post(`${url}/api/v1/invitations/accept`, {
+    data: { ...person, secret: setupLink.split("#")[1] },
+  });
+  await page.request.post(`${url}/api/auth/sign-in/email`, { data: person, headers: { origin: url } });
+  for (const [title, path, drawn] of SCREENS) {
+    const address = new URL(path.replace("ID", String(clientId)), `${url}/gateways/${gateway}/`).href.replace(
+      /\/$/,
+      "",
+    );
+    const open = async (): Promise<void> => {
+      await page.goto(address, { waitUntil: "commit" });
+      await page.waitForFunction((selector) => document.querySelector(selector) !== null, drawn);
+    };
+    // Otherwise each run would wait behind the reads that the one before left unfinished.
+    await latency(`${title} screen`, open, 10, () => page.waitForLoadState("networkidle"));
   }
 }

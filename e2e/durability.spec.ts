@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import pg from "pg";
 import { DAY, HOUR, iso } from "@/lib/base/time";
 import { findInstallations } from "@/lib/server/postgres";
@@ -92,7 +92,7 @@ test("whatever is killed while senders retry, each acknowledged request is there
 
   const round = fc.tuple(fc.shuffledSubarray(VICTIMS, { minLength: VICTIMS.length }), fc.nat(800));
   try {
-    for (const [victims, delay] of fc.sample(round, { seed: SEED, numRuns: ROUNDS })) {
+    for (const [victims, delay] of await fc.sample(round, { seed: SEED, numRuns: ROUNDS })) {
       for (const victim of victims) {
         await moreOf(200);
         const processes = await ask(erawatch, "SELECT pid, backend_type FROM pg_stat_activity");

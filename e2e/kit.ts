@@ -11,9 +11,8 @@ export { expect };
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   install: async ({}, provide) => {
-    const made = [];
-    await provide((settings) => made[made.push(new Installation(settings)) - 1]);
-    for (const installation of made) await installation.remove();
+    await using made = new AsyncDisposableStack();
+    await provide((settings) => made.use(new Installation(settings)));
   },
   page: async ({ page }, provide) => {
     const errors = [];

@@ -86,7 +86,7 @@ export class Installation {
     return { status, stdout, stderr };
   }
 
-  async remove(): Promise<void> {
+  async [Symbol.asyncDispose](): Promise<void> {
     await this.stop();
     rmSync(this.folder, { recursive: true, force: true });
   }

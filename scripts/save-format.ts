@@ -75,26 +75,22 @@ const QUESTIONS: [Contract, Parameters<typeof pathOf>[1], field?: string][] = [
   [listAudit, { query: { action: "change" } }],
 ];
 
-const erawatch = new Installation();
-try {
-  await erawatch.start();
-  await fill(erawatch);
-  const bundle = await erawatch.api(exportGateway, { params, query: {} });
-  writeFileSync(join(folder, "bundle.zip"), Buffer.from(await bundle.arrayBuffer()));
-  writeFileSync(join(folder, "public-key.pem"), await (await erawatch.api(getSigningKey, {})).text());
+await using erawatch = new Installation();
+await erawatch.start();
+await fill(erawatch);
+const bundle = await erawatch.api(exportGateway, { params, query: {} });
+writeFileSync(join(folder, "bundle.zip"), Buffer.from(await bundle.arrayBuffer()));
+writeFileSync(join(folder, "public-key.pem"), await (await erawatch.api(getSigningKey, {})).text());
 
-  const answers: Record<string, unknown> = {};
-  for (const [declared, input, field] of QUESTIONS) {
-    const path = pathOf(declared, input);
-    const reply = await fetch(erawatch.url + path, { headers: { authorization: `Bearer ${erawatch.token}` } });
-    const answer = typeof declared.response === "string" ? await reply.text() : await reply.json();
-    answers[path] = field ? { [field]: answer[field] } : answer;
-  }
-  writeFileSync(join(folder, "answers.json.gz"), gzipSync(JSON.stringify(answers)));
-  const dump = execFileSync("pg_dump", ["--inserts", "--no-owner", erawatch.databaseUrl], { maxBuffer: 2 ** 28 });
-  // Lines that start with a backslash are for psql.
-  writeFileSync(join(folder, "database.sql.gz"), gzipSync(dump.toString().replace(/^\\(un)?restrict .*$/gm, "")));
-  console.log(`Saved ${folder}`);
-} finally {
-  await erawatch.remove();
+const answers: Record<string, unknown> = {};
+for (const [declared, input, field] of QUESTIONS) {
+  const path = pathOf(declared, input);
+  const reply = await fetch(erawatch.url + path, { headers: { authorization: `Bearer ${erawatch.token}` } });
+  const answer = typeof declared.response === "string" ? await reply.text() : await reply.json();
+  answers[path] = field ? { [field]: answer[field] } : answer;
 }
+writeFileSync(join(folder, "answers.json.gz"), gzipSync(JSON.stringify(answers)));
+const dump = execFileSync("pg_dump", ["--inserts", "--no-owner", erawatch.databaseUrl], { maxBuffer: 2 ** 28 });
+// Lines that start with a backslash are for psql.
+writeFileSync(join(folder, "database.sql.gz"), gzipSync(dump.toString().replace(/^\\(un)?restrict .*$/gm, "")));
+console.log(`Saved ${folder}`);

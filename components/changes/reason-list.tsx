@@ -4,7 +4,6 @@ import { useView } from "@/components/gateways/gateway-context";
 import { Link } from "@/components/ui/link";
 import { ShowMore, usePaging } from "@/components/ui/paging";
 import { SearchBox } from "@/components/ui/search-box";
-import { groupBy } from "@/lib/base/collections";
 import { formatDay } from "@/lib/base/format";
 import { compareNames, mentions } from "@/lib/base/names";
 import type { Reason, Verdict } from "@/lib/changes/schemas";
@@ -59,7 +58,7 @@ export function ReasonList({ verdict, beside, waived, target }: ReasonListProps)
   const sorted = useMemo(() => verdict.reasons.toSorted(worstFirst), [verdict]);
   const matching = sorted.filter(({ text }) => mentions([text], search));
   // Each kind has a page of its own, or a thousand clients would bury a gap in the data.
-  const kinds = groupBy(
+  const kinds = Map.groupBy(
     matching.toSorted((a, b) => Number(waived?.has(a.key)) - Number(waived?.has(b.key)) || 0),
     ({ key, level }) => `${level} ${key.split(":", 1)} ${waived?.has(key)}`,
   );

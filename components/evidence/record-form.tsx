@@ -4,7 +4,6 @@ import { useWrite } from "@/components/api/hooks";
 import { useView } from "@/components/gateways/gateway-context";
 import { Button } from "@/components/ui/button";
 import { type Entries, Field, FileInput, Form, filesIn, Select, TextArea } from "@/components/ui/form";
-import { groupBy } from "@/lib/base/collections";
 import { essentialsOf } from "@/lib/evidence/catalogue";
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, type Particulars, type Run, recordRun } from "@/lib/evidence/schemas";
 import { type Outcome, WORDS } from "@/lib/evidence/vocabulary";
@@ -39,7 +38,7 @@ function ResultLine({ line, onRemove }: { line: Line; onRemove(): void }): React
         onChange={({ target }) => setScenario(target.value)}
         className="flex-1"
       >
-        {[...groupBy(scenarios, ({ group }) => group)].map(([group, own]) => (
+        {[...Map.groupBy(scenarios, ({ group }) => group)].map(([group, own]) => (
           <optgroup key={group} label={group}>
             {own.map(({ id, title }) => (
               <option key={id} value={id}>

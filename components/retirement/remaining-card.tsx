@@ -8,7 +8,7 @@ import { SearchBox } from "@/components/ui/search-box";
 import { Empty } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { AndMore, Muted } from "@/components/ui/text";
-import { compareText, groupBy, itemAt, unique } from "@/lib/base/collections";
+import { compareText, itemAt, unique } from "@/lib/base/collections";
 import { formatDay } from "@/lib/base/format";
 import { mentions } from "@/lib/base/names";
 import type { Task } from "@/lib/changes/worklist";
@@ -90,7 +90,7 @@ export function RemainingCard({ tasks }: { tasks: Task[] }): ReactNode {
       <Table
         label="Who still uses it"
         columns={COLUMNS}
-        rows={[...groupBy(matching, ({ id }) => id).values()].map(rowOf)}
+        rows={[...Map.groupBy(matching, ({ id }) => id).values()].map(rowOf)}
         keyOf={({ id }) => id}
         pageSize={20}
         empty={<Empty title={tasks.length > 0 ? "No client matches" : "No known client still uses it"} />}

@@ -16,7 +16,7 @@ import { saveCsv } from "@/components/ui/save";
 import { Empty, Loaded } from "@/components/ui/states";
 import { type Column, Table } from "@/components/ui/table";
 import { Muted } from "@/components/ui/text";
-import { groupBy, itemAt, unique } from "@/lib/base/collections";
+import { itemAt, unique } from "@/lib/base/collections";
 import { formatCount, formatDay, plural } from "@/lib/base/format";
 import { compareNames } from "@/lib/base/names";
 import { getRetirement, type Verdict } from "@/lib/changes/schemas";
@@ -60,7 +60,7 @@ const gatewayColumns = (version: string): Column<Judged>[] => [
 
 function Plan({ version, gateways }: { version: string; gateways: Judged[] }): ReactNode {
   const tasks = tasksIn(gateways).sort((a, b) => compareNames(clientTitle(a), clientTitle(b)));
-  const owners = [...groupBy(tasks, ({ owner }) => owner ?? "No owner")];
+  const owners = [...Map.groupBy(tasks, ({ owner }) => owner ?? "No owner")];
   return (
     <>
       <Card title="Gateways that serve it" flush>

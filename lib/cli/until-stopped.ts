@@ -23,7 +23,7 @@ export async function untilStopped<Running>(start: (onStop: OnStop) => Promise<R
     );
     for (const step of steps.reverse()) {
       const limit = sleep(STEP_MAY_TAKE, undefined, { ref: false });
-      await Promise.race([(async () => step())(), limit]).catch((error: unknown) =>
+      await Promise.race([Promise.try(step), limit]).catch((error: unknown) =>
         log.warn({ error }, "A step of the shutdown failed"),
       );
     }

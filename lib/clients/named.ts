@@ -1,4 +1,4 @@
-import { groupBy, itemAt, unique } from "@/lib/base/collections";
+import { itemAt, unique } from "@/lib/base/collections";
 import { Refusal } from "@/lib/base/errors";
 import { lock, type Transaction } from "@/lib/base/prisma";
 import { LOCKS } from "@/lib/base/sql";
@@ -24,7 +24,7 @@ const claimOf = ({ name, caller = "" }: Exclude<Named, number>): Claim => ({ nam
 /** The clients that have these names though none sends them, where that is only one. */
 async function renamedTo(tx: Transaction, names: string[]): Promise<Map<string, number>> {
   const clients = await tx.client.findMany({ where: { name: { in: names }, mergedIntoId: null } });
-  const alone = [...groupBy(clients, ({ name }) => name).values()].filter(({ length }) => length === 1);
+  const alone = [...Map.groupBy(clients, ({ name }) => name).values()].filter(({ length }) => length === 1);
   return new Map(alone.flat().map(({ name, id }) => [name, id]));
 }
 

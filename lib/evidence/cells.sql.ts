@@ -1,4 +1,4 @@
-import { groupBy, itemAt } from "@/lib/base/collections";
+import { itemAt } from "@/lib/base/collections";
 import { pool, query } from "@/lib/base/sql";
 import { revisionsOf } from "@/lib/gateways/find";
 import { currentRevision } from "@/lib/gateways/version-diff";
@@ -53,15 +53,17 @@ async function standingsOfClients(clientIds: number[], builds: string[] | undefi
 /** The cells that have evidence, from whichever gateway it was recorded on. */
 export async function cellsOfClients(clientIds: number[], builds?: string[]): Promise<BuildCell[]> {
   const [rows, now] = [await standingsOfClients(clientIds, builds), Date.now()];
-  return [...groupBy(rows, ({ clientId, build, version }) => `${clientId} ${version} ${build}`).values()].map((own) => {
-    const { clientId, build, version } = itemAt(own, 0);
-    return {
-      clientId,
-      build,
-      isDefaultBuild: own.some(({ name }) => isDefaultBuild(name, build)),
-      ...judge(own, { subject: "client", version, now }),
-    };
-  });
+  return [...Map.groupBy(rows, ({ clientId, build, version }) => `${clientId} ${version} ${build}`).values()].map(
+    (own) => {
+      const { clientId, build, version } = itemAt(own, 0);
+      return {
+        clientId,
+        build,
+        isDefaultBuild: own.some(({ name }) => isDefaultBuild(name, build)),
+        ...judge(own, { subject: "client", version, now }),
+      };
+    },
+  );
 }
 
 export async function cellsOfGateway(gatewayKey: number): Promise<Judged[]> {
@@ -71,7 +73,7 @@ export async function cellsOfGateway(gatewayKey: number): Promise<Judged[]> {
     revisionsOf(pool(), gatewayKey),
   ]);
   const revision = currentRevision(revisions, now);
-  return [...groupBy(rows, ({ version }) => version)].map(([version, own]) =>
+  return [...Map.groupBy(rows, ({ version }) => version)].map(([version, own]) =>
     judge(own, { subject: "gateway", version, now, revision }),
   );
 }

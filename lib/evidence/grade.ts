@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import { plural } from "@/lib/base/format";
 import { EXTENSION_PREFIX } from "@/lib/protocol/features";
 import { CALL_TOOL, DISCOVER, INITIALIZE, LIST_TOOLS, opensConnection } from "@/lib/protocol/methods";
@@ -41,7 +41,7 @@ const told = ({ method, status, code }: Turn): string => `${method} got ${[statu
 /** A legacy request is on the version of its handshake, whatever its header says. */
 function byAgreedVersion(turns: Turn[]): Map<string, Turn[]> {
   let handshake: string | undefined;
-  return groupBy(turns, (turn) => {
+  return Map.groupBy(turns, (turn) => {
     if (turn.method === INITIALIZE && turn.role === "negotiated") handshake = turn.version;
     return isModern(turn.version) || turn.method === INITIALIZE ? turn.version : (handshake ?? turn.version);
   });

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import { isModern } from "@/lib/protocol/versions";
 import { modernCalls } from "@/lib/traffic/headline";
 import type { Filter } from "@/lib/traffic/reads/scope";
@@ -22,7 +22,7 @@ function groupWithEvidence(row: ClientRow, cells: BuildCell[]): ClientGroup {
 export async function summariseWithEvidence(gatewayId: string, filter: Filter): Promise<Summary> {
   const summary = await summarise(gatewayId, filter);
   const rows = [...summary.clients, ...summary.moreClients];
-  const cells = groupBy(
+  const cells = Map.groupBy(
     await cellsOfClients(
       rows.map(({ id }) => id),
       unique(rows.flatMap(({ builds }) => builds)),

@@ -1,4 +1,4 @@
-import { compareText, getOrCreate, unique } from "@/lib/base/collections";
+import { compareText, unique } from "@/lib/base/collections";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { Refusal } from "@/lib/base/errors";
 import { compareNames } from "@/lib/base/names";
@@ -52,12 +52,12 @@ export async function matrixOf(
   const gateway = new Line(0, "");
   const lines = new Map<string, Line>();
   const lineOf = (clientId: number, build: string): Line =>
-    getOrCreate(lines, `${clientId} ${build}`, () => new Line(clientId, build));
+    lines.getOrInsertComputed(`${clientId} ${build}`, () => new Line(clientId, build));
 
   for (const { clientId, value: build, kind, count, last } of traffic) {
     const isShown = build !== "" && (only ?? clientId) === clientId;
     for (const line of isShown ? [gateway, lineOf(clientId, build)] : [gateway]) {
-      const seen = getOrCreate(line.traffic, kind.version, () => ({ workingCalls: 0, refused: 0 }));
+      const seen = line.traffic.getOrInsertComputed(kind.version, () => ({ workingCalls: 0, refused: 0 }));
       if (kind.role === "working") seen.workingCalls += count;
       if (kind.fault && BLOCKING_FAULTS.includes(kind.fault)) seen.refused += count;
       line.lastSeen = Math.max(line.lastSeen, last);

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import { DAY, iso } from "@/lib/base/time";
 import { essentialsOf, type Subject } from "./catalogue";
 import { type Cell, MAX_DETAIL, type Result } from "./schemas";
@@ -6,7 +6,7 @@ import { ORIGINS, type Origin, OUTCOMES, type Path, STALE_AFTER_DAYS, type Statu
 
 /** One result for each scenario: the worst of its checks, with what those checks said. */
 export function worstOfEach(checks: Result[]): Result[] {
-  return [...groupBy(checks, ({ scenario }) => scenario)].map(([scenario, own]) => {
+  return [...Map.groupBy(checks, ({ scenario }) => scenario)].map(([scenario, own]) => {
     const outcome = OUTCOMES.find((each) => own.some((check) => check.outcome === each)) ?? "skipped";
     const said = unique(own.filter((check) => check.outcome === outcome).map(({ detail }) => detail)).join(" ");
     return { scenario, outcome, detail: said.slice(0, MAX_DETAIL).toWellFormed().trim() };

@@ -2,7 +2,6 @@ import { z } from "zod";
 import * as access from "@/lib/access/schemas";
 import * as alerts from "@/lib/alerts/schemas";
 import * as audit from "@/lib/audit/schemas";
-import { groupBy } from "@/lib/base/collections";
 import { type Contract, errorReply, lowestRoleFor } from "@/lib/base/contract";
 import * as changes from "@/lib/changes/schemas";
 import * as clients from "@/lib/clients/schemas";
@@ -82,7 +81,7 @@ function operation({ tag, name, declared }: (typeof CONTRACTS)[number]): object 
 }
 
 export function openApiDocument(): { openapi: string; [part: string]: unknown } {
-  const paths = [...groupBy(CONTRACTS, ({ declared }) => declared.path)].map(([path, calls]) => [
+  const paths = [...Map.groupBy(CONTRACTS, ({ declared }) => declared.path)].map(([path, calls]) => [
     path,
     Object.fromEntries(calls.map((call) => [call.declared.method.toLowerCase(), operation(call)])),
   ]);

@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import { BATCH_SIGHTINGS } from "@/lib/traffic/blocks/schemas";
 import type { Sighting } from "@/lib/traffic/sighting";
 
@@ -12,7 +11,7 @@ export class Batcher {
 
   readonly keep = async (gateway: string, sightings: Sighting[]): Promise<void> => {
     for (const sighting of sightings) {
-      getOrCreate(this.waiting, gateway, () => []).push(sighting);
+      this.waiting.getOrInsertComputed(gateway, () => []).push(sighting);
       if (++this.size >= BATCH_SIGHTINGS) await this.send();
     }
   };

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { isRefusal } from "@/lib/base/errors";
 import { iso } from "@/lib/base/time";
@@ -118,7 +118,7 @@ test("any value in any field", async () => {
   );
 }, 600_000);
 
-test("any bytes as protobuf", () => {
+test("any bytes as protobuf", async () => {
   const field = fc.letrec((tie) => ({
     message: fc.array(tie("field"), { maxLength: 3 }).map((fields) => fields.flat().slice(0, 127)),
     field: fc
@@ -128,8 +128,8 @@ test("any bytes as protobuf", () => {
       )
       .map(([number, bytes]) => [(number << 3) | 2, bytes.length, ...bytes]),
   })).field;
-  fc.assert(
-    fc.property(field, fc.constantFrom("traces", "logs"), (bytes, signal) => {
+  await fc.assert(
+    fc.asyncProperty(field, fc.constantFrom("traces", "logs"), (bytes, signal) => {
       const { receipt } = parsePieces({ bytes: Uint8Array.from(bytes), otlp: { signal, isProtobuf: true } });
       expect(receipt.accepted + receipt.skipped + receipt.rejected).toBe(receipt.records);
     }),

@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import { MINUTE } from "@/lib/base/time";
 import { type Facts, mergeFields, mergeSightingsBy, type Sender, type Sighting } from "@/lib/traffic/sighting";
 
@@ -18,7 +17,7 @@ class Node {
     if (this.first === undefined) [this.firstStep, this.first] = [step, new Node()];
     if (step === this.firstStep) return this.first;
     this.others ??= new Map();
-    return getOrCreate(this.others, step, newNode);
+    return this.others.getOrInsertComputed(step, newNode);
   }
 }
 const newNode = (): Node => new Node();
@@ -54,7 +53,7 @@ export class Merger {
 
   private readonly merge = <Kind extends Fields>(a: Kind, b: Kind): Kind => {
     if (a === b) return a;
-    const withA = getOrCreate(this.merged, a, () => new Map());
+    const withA = this.merged.getOrInsertComputed(a, () => new Map());
     let result = withA.get(b);
     if (result === undefined) {
       result = this.distinct(mergeFields(a, b));

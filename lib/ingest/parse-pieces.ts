@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import { sha256 } from "@/lib/base/digest";
 import { iso } from "@/lib/base/time";
 import { toColumns } from "@/lib/traffic/blocks/codec";
@@ -80,7 +79,7 @@ class Collector implements RecordSink {
   }
 
   heardFrom(service: string): void {
-    const heard = getOrCreate(this.services, this.gateway ?? "", () => []);
+    const heard = this.services.getOrInsertComputed(this.gateway ?? "", () => []);
     if (heard.length < MAX_SERVICES && !heard.includes(service)) heard.push(service);
   }
 
@@ -118,7 +117,7 @@ class Collector implements RecordSink {
   }
 
   private keep(gateway: string, sighting: Sighting, isAnonymous: boolean): void {
-    const { identified, anonymous } = getOrCreate(this.byGateway, gateway, nothingFound);
+    const { identified, anonymous } = this.byGateway.getOrInsertComputed(gateway, nothingFound);
     if (isAnonymous) anonymous.push(sighting);
     else identified.add(sighting);
   }

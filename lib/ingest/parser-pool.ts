@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import type { StructuredSerializeOptions } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { Refusal } from "@/lib/base/errors";
 import { installedPath } from "@/lib/base/settings";

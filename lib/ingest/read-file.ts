@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import { isRefusal, Refusal } from "@/lib/base/errors";
 import { hourOf } from "@/lib/base/time";
 import { fromColumns } from "@/lib/traffic/blocks/codec";
@@ -24,7 +23,7 @@ class Ranks {
   private readonly byHour = new Map<number, Map<number, number>>();
 
   identify(sighting: Sighting): Sighting {
-    const seen = getOrCreate(this.byHour, hourOf(sighting.time), () => new Map());
+    const seen = this.byHour.getOrInsertComputed(hourOf(sighting.time), () => new Map());
     const content = Number.parseInt(sighting.requestId.slice(0, 13), 16);
     const rank = seen.get(content) ?? 0;
     seen.set(content, rank + 1);

@@ -66,9 +66,7 @@ export async function prepareDashboard(server: Server, dev: boolean): Promise<()
 /** Takes no new connection, and lets the requests in hand finish. */
 export async function drain(server: Server): Promise<void> {
   // A connection that is kept alive becomes idle only once its request is answered.
-  const sweep = setInterval(() => server.closeIdleConnections(), 50);
-  const limit = setTimeout(() => server.closeAllConnections(), REQUESTS_MAY_FINISH_IN);
+  using _sweep = setInterval(() => server.closeIdleConnections(), 50);
+  using _limit = setTimeout(() => server.closeAllConnections(), REQUESTS_MAY_FINISH_IN);
   await new Promise((resolve) => server.close(resolve));
-  clearInterval(sweep);
-  clearTimeout(limit);
 }

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { getOrCreate } from "@/lib/base/collections";
 import type { Json } from "@/lib/ingest/formats/values";
 import { awsError, type LogEvent, type State } from "./state";
 
@@ -7,7 +6,7 @@ const PAGE_SIZE = 500;
 const MAX_EVENTS = 200_000;
 
 export function writeLog({ logGroups, faults }: State, group: string, timestamp: number, record: Json): void {
-  const events = getOrCreate(logGroups, group, () => []);
+  const events = logGroups.getOrInsertComputed(group, () => []);
   const eventId = String(Number(events.at(-1)?.eventId ?? 0) + 1);
   events.push({ eventId, timestamp, ingestionTime: Date.now() + faults.logDelayMs, message: JSON.stringify(record) });
   if (events.length > MAX_EVENTS) events.splice(0, MAX_EVENTS / 10);

@@ -12,7 +12,6 @@ export default async function setUp() {
     AWS_ACCESS_KEY_ID: "dummy",
     AWS_SECRET_ACCESS_KEY: "dummy",
     AWS_EC2_METADATA_DISABLED: "true",
-    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
   });
   return database.stop;
 }

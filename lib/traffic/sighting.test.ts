@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { mergeSightings as merge } from "./sighting";
 
@@ -27,9 +27,9 @@ const sighting = fc
     facts: { ...facts, sources, tracedByGateway: trace?.[1] },
   }));
 
-test("merging is commutative, associative and idempotent", () => {
-  fc.assert(
-    fc.property(sighting, sighting, sighting, (a, b, c) => {
+test("merging is commutative, associative and idempotent", async () => {
+  await fc.assert(
+    fc.asyncProperty(sighting, sighting, sighting, (a, b, c) => {
       expect(merge(a, b)).toEqual(merge(b, a));
       expect(merge(merge(a, b), c)).toEqual(merge(a, merge(b, c)));
       const merged = merge(a, b);

@@ -1,4 +1,4 @@
-import { groupBy, sum, unique } from "@/lib/base/collections";
+import { sum, unique } from "@/lib/base/collections";
 import { formatMinute, plural } from "@/lib/base/format";
 import { pool } from "@/lib/base/sql";
 import { ceilTo, DAY, floorTo, MINUTE } from "@/lib/base/time";
@@ -36,7 +36,7 @@ async function fromFindings(
   says: string,
   cure: RequestRole,
 ): Promise<Condition[]> {
-  const byClient = groupBy(findings, ({ clientId }) => clientId);
+  const byClient = Map.groupBy(findings, ({ clientId }) => clientId);
   return [...(await clientsById(byClient.keys())).values()].flatMap((client) => {
     const own = byClient.get(client.id) ?? [];
     const connections = sum(own.map(({ count }) => count));
@@ -98,7 +98,7 @@ export async function newClient({ gateway, changes, now, completeUntil, newsSinc
     removed.includes(version) || (gateway.retireBy !== null && isLegacy(version));
 
   const { build } = await readCells(gateway.key, ["build"], { from: floorTo(now - WEEK, DAY), to: ceilTo(now, DAY) });
-  const usesByClient = groupBy(
+  const usesByClient = Map.groupBy(
     build.filter(({ kind }) => isUse(kind)),
     ({ clientId }) => clientId,
   );
@@ -111,7 +111,7 @@ export async function newClient({ gateway, changes, now, completeUntil, newsSinc
   const dataSince = builds.reduce((time, { at }) => Math.min(time, at), firstAt ? Date.parse(firstAt) : now);
   const newSince = Math.max(now - WEEK, dataSince + WEEK);
 
-  return [...groupBy(builds, ({ clientId }) => clientId)].flatMap(([clientId, own]) => {
+  return [...Map.groupBy(builds, ({ clientId }) => clientId)].flatMap(([clientId, own]) => {
     const [client, uses] = [clients.get(clientId), usesByClient.get(clientId) ?? []];
     const firstSeen = own.reduce((time, { at }) => Math.min(time, at), now);
     const due = latest(uses, ({ version }) => isDue(version));

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import { prisma } from "@/lib/base/prisma";
 import { settings } from "@/lib/base/settings";
 import { pool } from "@/lib/base/sql";
@@ -71,7 +71,7 @@ export async function situationOf(gateway: GatewayRef, now: number): Promise<Sit
     newsSince,
     served: currentRevision(revisions, now)?.supportedVersions,
     today,
-    outcomesByClient: groupBy(today.build, ({ clientId }) => clientId),
+    outcomesByClient: Map.groupBy(today.build, ({ clientId }) => clientId),
     clients: await clientsById(unique([...today.build, ...today.finding].map(({ clientId }) => clientId))),
     changes,
     heard: updateHeard((monitor?.heard ?? {}) as Heard, today.source, newsSince),

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import { pool, query } from "@/lib/base/sql";
 import { iso, type Range } from "@/lib/base/time";
 import { type BuildCell, cellsOfClients, cellsOfGateway } from "@/lib/evidence/cells.sql";
@@ -35,7 +35,7 @@ async function misbehaving(
      WHERE gateway_key = $1 AND client_id = ANY($2) AND kind IN ('downgrade', 'missingHeader') AND opened_at < $3 GROUP BY 1, 2, 3`,
     [gatewayKey, clientIds, iso(window.to)],
   );
-  const cells = groupBy(
+  const cells = Map.groupBy(
     unique(findings.map(({ clientId }) => clientId)).flatMap((id) => usage.cellsOf(id)),
     ({ clientId, value }) => `${clientId} ${value}`,
   );
@@ -62,5 +62,5 @@ export async function groundsFor(gateway: GatewayRef, window?: Partial<Range>): 
     ...cell,
     excuses: passing.has(cell) && !doubted.has(`${cell.clientId} ${cell.build}`),
   }));
-  return { ...observed, tested: groupBy(tested, ({ clientId }) => clientId), gatewayCells, required };
+  return { ...observed, tested: Map.groupBy(tested, ({ clientId }) => clientId), gatewayCells, required };
 }

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import { prisma } from "@/lib/base/prisma";
 import { settings } from "@/lib/base/settings";
 import { pool } from "@/lib/base/sql";
@@ -78,7 +78,7 @@ async function summarise(
   blocked: BlockedHandshakes[],
   { awaitsCaller, awaitsVersion }: ReturnType<typeof stillArriving>,
 ): Promise<Pick<Observations, "usesByClient" | "totals" | "vague">> {
-  const blockedByClient = groupBy(blocked, ({ clientId }) => clientId);
+  const blockedByClient = Map.groupBy(blocked, ({ clientId }) => clientId);
   const usesByClient = new Map<number, Use[]>();
   const [totals, vague] = [new Tally<Kinds["usage"]>(), new Tally<Kinds["usage"]>()];
   for (const [position, id] of usage.clientIds.entries()) {
@@ -124,7 +124,7 @@ export async function observe({ key, quietHours }: GatewayRef, given: Partial<Ra
     usage,
     ...(await summarise(usage, blocked, stillArriving(polledKinds, now))),
     findings: finding,
-    findingsByClient: groupBy(finding, ({ clientId }) => clientId),
+    findingsByClient: Map.groupBy(finding, ({ clientId }) => clientId),
     vouched: [...vouchedBy(source), ...declaredRanges],
     declared,
     clients,

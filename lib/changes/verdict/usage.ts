@@ -1,4 +1,4 @@
-import { getOrCreate, groupBy, itemAt, sum } from "@/lib/base/collections";
+import { itemAt, sum } from "@/lib/base/collections";
 import { floorTo, HOUR } from "@/lib/base/time";
 import type { BlockedHandshakes } from "@/lib/traffic/connections/findings.sql";
 import { isUse } from "@/lib/traffic/reads/figures";
@@ -23,7 +23,7 @@ export class Usage {
     const none = (): number[] => [];
     for (const [bucket, { packed }] of this.buckets.entries()) {
       for (let at = 0; at < packed.numbers.length; at += 6)
-        getOrCreate(this.places, packed.numbers[at] as number, none).push(bucket, at);
+        this.places.getOrInsertComputed(packed.numbers[at] as number, none).push(bucket, at);
     }
     this.clientIds = [...this.places.keys()];
   }
@@ -67,7 +67,7 @@ export function countingAsUse(cells: UsageCell[], blocked: BlockedHandshakes[]):
       count,
     ]),
   );
-  const handshakes = groupBy(
+  const handshakes = Map.groupBy(
     uses.filter(({ kind }) => kind.role !== "working"),
     ({ value, kind, first }) => `${value} ${kind.version} ${floorTo(first, USAGE_STEP)}`,
   );

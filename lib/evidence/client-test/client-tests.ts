@@ -1,6 +1,6 @@
 import { type Actor, audited } from "@/lib/audit/chain";
 import { pathOf } from "@/lib/base/api-client";
-import { groupBy, itemAt, unique } from "@/lib/base/collections";
+import { itemAt, unique } from "@/lib/base/collections";
 import type { Parsed } from "@/lib/base/contract";
 import { randomSecret } from "@/lib/base/digest";
 import { Refusal } from "@/lib/base/errors";
@@ -32,7 +32,7 @@ function turnsOf(row: Row): TestTurn[] {
 }
 
 const byClient = (turns: TestTurn[]): TestTurn[][] => [
-  ...groupBy(
+  ...Map.groupBy(
     turns.filter(({ name }) => name !== THROWAWAY_NAME),
     ({ name, build }) => `${name}\n${build}`,
   ).values(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { compareText, groupBy } from "@/lib/base/collections";
+import { compareText } from "@/lib/base/collections";
 import { Refusal } from "@/lib/base/errors";
 import { text } from "@/lib/ingest/formats/values";
 import { FIRST_MODERN_VERSION, isModern } from "@/lib/protocol/versions";
@@ -99,7 +99,7 @@ function checksIn({ path, text: content }: TextFile, subject: Subject): Check[] 
 function latestRuns(files: TextFile[]): TextFile[] {
   const oldestFirst = files.toSorted((a, b) => compareText(a.path, b.path));
   const timeOf = ({ path }: TextFile): string | undefined => FOLDER.exec(path)?.[4];
-  return [...groupBy(oldestFirst, (file) => file.path.replace(timeOf(file) ?? "", "")).values()].flatMap((runs) =>
+  return [...Map.groupBy(oldestFirst, (file) => file.path.replace(timeOf(file) ?? "", "")).values()].flatMap((runs) =>
     runs.filter(({ path }) => path === runs.at(-1)?.path),
   );
 }

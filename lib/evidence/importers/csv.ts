@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy, itemAt } from "@/lib/base/collections";
+import { itemAt } from "@/lib/base/collections";
 import { typed } from "@/lib/base/contract";
 import { readCsv } from "@/lib/base/csv";
 import { Refusal } from "@/lib/base/errors";
@@ -93,7 +93,7 @@ export function readResultsCsv(text: string, scenarios: Scenario[], defaults: Pa
         .optional(),
     }),
   });
-  const byRun = groupBy(rows, (row) =>
+  const byRun = Map.groupBy(rows, (row) =>
     JSON.stringify([row.client, row.caller, row.build, row.version, row.path, row.testedAt]),
   );
   return [...byRun.values()].map((own) => {

@@ -1,5 +1,4 @@
 import type { Actor } from "@/lib/audit/chain";
-import { groupBy } from "@/lib/base/collections";
 import type { Parsed } from "@/lib/base/contract";
 import { sha256 } from "@/lib/base/digest";
 import { isRefusal, Refusal } from "@/lib/base/errors";
@@ -52,7 +51,7 @@ function runsIn(kind: Kind, files: TextFile[], given: Omit<Import, "files">, sce
 
 export function readImport({ files, ...given }: Import, scenarios: Scenario[]): NewRun[] {
   const cleaned = files.map(({ path, text }) => ({ path: path.replaceAll("\\", "/"), text }));
-  const runs = [...groupBy(cleaned, kindOf)].flatMap(([kind, own]) => runsIn(kind, own, given, scenarios));
+  const runs = [...Map.groupBy(cleaned, kindOf)].flatMap(([kind, own]) => runsIn(kind, own, given, scenarios));
   if (runs.length === 0) throw new Refusal("unreadable", "These files hold no results. Nothing was stored.");
   if (runs.length > MAX_RUNS) throw new Refusal("tooLarge", `Import at most ${formatCount(MAX_RUNS)} runs at once.`);
   if (runs.length > 1 && given.supersedes)

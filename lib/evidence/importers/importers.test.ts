@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isRefusal } from "@/lib/base/errors";
 import { MODERN, V1125 } from "@/lib/testing/kit";
@@ -151,7 +151,7 @@ test.each([
   expect(() => read({ [path]: text })).toThrow(fault);
 });
 
-test("a damaged file is read or refused, and never crashes the reader", () => {
+test("a damaged file is read or refused, and never crashes the reader", async () => {
   const files = [
     ["a.csv", CLEAN],
     [
@@ -167,8 +167,8 @@ test("a damaged file is read or refused, and never crashes the reader", () => {
     fc.string({ unit: "binary", maxLength: 5 }),
     fc.constantFrom("\0", "\ud800", "__proto__", "&#0;", '"', ","),
   );
-  fc.assert(
-    fc.property(fc.constantFrom(...files), fc.nat(160), fc.nat(8), junk, ([path, text], at, length, inserted) => {
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom(...files), fc.nat(160), fc.nat(8), junk, ([path, text], at, length, inserted) => {
       try {
         for (const { results } of read({ [path]: text.slice(0, at) + inserted + text.slice(at + length) }))
           expect(JSON.stringify(results)).not.toMatch(/\\u0000|\\ud[89ab]/);

@@ -1,5 +1,4 @@
 import { fromTemporaryCredentials } from "@aws-sdk/credential-providers";
-import { getOrCreate } from "@/lib/base/collections";
 import { messageOf, Refusal } from "@/lib/base/errors";
 import { SECOND } from "@/lib/base/time";
 
@@ -21,7 +20,7 @@ export function clientsOf<Client>(create: (config: ClientConfig) => Client): (ac
   const clients = new Map<string, Client>();
   return ({ region, roleArn }) => {
     if (region === null) throw new Refusal("conflict", "This gateway is not connected to AWS.");
-    return getOrCreate(clients, `${region} ${roleArn}`, () =>
+    return clients.getOrInsertComputed(`${region} ${roleArn}`, () =>
       create({
         region,
         credentials: roleArn

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { iso } from "@/lib/base/time";
 import { jsonLines, MODERN, parse, play, recordsOf, START, script, streamOf, V1125 } from "@/lib/testing/kit";
@@ -203,15 +203,15 @@ describe("limits", () => {
 describe("the shortcut for log lines", () => {
   const logLines = lines.filter((line) => line.startsWith('{"resource_arn"'));
 
-  test("agrees with JSON.parse on the half that it reads", () => {
+  test("agrees with JSON.parse on the half that it reads", async () => {
     expect(logLines.map(matchLogLine)).not.toContain(undefined);
     const edit = fc.tuple(
       fc.nat(),
       fc.nat(3),
       fc.constantFrom("", '"', "\\", "\\n", "\\u00e9", "}", ",", "0", "\t", "é", '","request_id":"x'),
     );
-    fc.assert(
-      fc.property(fc.constantFrom(...logLines), edit, (line, [position, length, text]) => {
+    await fc.assert(
+      fc.asyncProperty(fc.constantFrom(...logLines), edit, (line, [position, length, text]) => {
         const at = position % line.indexOf('"resource":');
         const edited = line.slice(0, at) + text + line.slice(at + length);
         const matched = matchLogLine(edited);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { unsupportedVersion } from "@/lib/protocol/methods";
 import { gatewayArn, RECORDS } from "@/lib/simulator/records";
@@ -245,10 +245,10 @@ test.each([
   1798859045e9,
 ])("reads the time %s", (value) => expect(time(value, "time")).toBe(Date.UTC(2027, 0, 2, 3, 4, 5)));
 
-test("reads every time that ISO 8601 writes as Date does", () => {
+test("reads every time that ISO 8601 writes as Date does", async () => {
   const moments = fc.date({ min: new Date("2000-01-01"), max: new Date("2099-12-31"), noInvalidDate: true });
-  fc.assert(
-    fc.property(moments, (date) => time(date.toISOString(), "time") === date.getTime()),
+  await fc.assert(
+    fc.asyncProperty(moments, (date) => time(date.toISOString(), "time") === date.getTime()),
     { numRuns: 5000 },
   );
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { META } from "@/lib/protocol/methods";
 import { javaText } from "@/lib/simulator/records";
@@ -41,16 +41,18 @@ test.each([`x}, ${FAKE}, other={y`, `x}, ${FAKE}, arguments={y`, `x}, ${FAKE}}, 
   },
 );
 
-test("whatever the arguments hold, a _meta before them is read", () => {
-  fc.assert(
-    fc.property(hostile, (text) => versionIn(call({ _meta, arguments: { text } })) === "2026-07-28"),
+test("whatever the arguments hold, a _meta before them is read", async () => {
+  await fc.assert(
+    fc.asyncProperty(hostile, (text) => versionIn(call({ _meta, arguments: { text } })) === "2026-07-28"),
     { numRuns: 3000 },
   );
 });
 
-test("whatever the arguments hold, a _meta after them is read rightly or not at all", () => {
-  fc.assert(
-    fc.property(hostile, (text) => [undefined, "2026-07-28"].includes(versionIn(call({ arguments: { text }, _meta })))),
+test("whatever the arguments hold, a _meta after them is read rightly or not at all", async () => {
+  await fc.assert(
+    fc.asyncProperty(hostile, (text) =>
+      [undefined, "2026-07-28"].includes(versionIn(call({ arguments: { text }, _meta }))),
+    ),
     { numRuns: 3000 },
   );
 });

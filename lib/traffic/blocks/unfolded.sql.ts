@@ -1,4 +1,4 @@
-import { chunks, gather, groupBy, itemAt } from "@/lib/base/collections";
+import { chunks, gather, itemAt } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { hourOf, iso } from "@/lib/base/time";
 import type { Sighting } from "../sighting";
@@ -23,7 +23,7 @@ export async function insertUnfolded(sql: Sql, gatewayKey: number, columns: Colu
 
 /** Stores them in order of time, so that each block reaches few slices. */
 export async function insertSorted(sql: Sql, gatewayKey: number, sightings: Sighting[]): Promise<BlockHead[]> {
-  const byHour = groupBy(
+  const byHour = Map.groupBy(
     sightings.toSorted((a, b) => a.time - b.time),
     ({ time }) => hourOf(time),
   );

@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { HOUR, hourOf, iso, type Range } from "@/lib/base/time";
 import type { Folded } from "../blocks/codec";
@@ -34,11 +33,7 @@ function amendmentsBetween(former: Folded[], current: Folded[], clientIds: Reado
       if (id === undefined) continue;
       const hour = hourOf(sighting.time);
       const create = (): Amendment => ({ id, hour, client: clientIds.get(id) ?? 0, requests: 0, calls: 0, last: -1 });
-      const row = getOrCreate(
-        getOrCreate(byHour, hour, () => new Map()),
-        id,
-        create,
-      );
+      const row = byHour.getOrInsertComputed(hour, () => new Map()).getOrInsertComputed(id, create);
       row.requests += sign;
       if (attribution?.role === "working") row.calls += sign;
       if (sign > 0) row.last = Math.max(row.last, sighting.time - hour);

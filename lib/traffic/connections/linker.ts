@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import { HOUR } from "@/lib/base/time";
 import { opensConnection } from "@/lib/protocol/methods";
 import { type Era, isModern } from "@/lib/protocol/versions";
@@ -196,11 +195,11 @@ export class Linker {
     this.lanes.add(connection);
     const key = keyOf(connection);
     if (key !== undefined && awaitsReplica({ connection, progress: this.progressOf(connection) }))
-      getOrCreate(this.awaitingReplica, key, () => new Set()).add(connection);
+      this.awaitingReplica.getOrInsertComputed(key, () => new Set()).add(connection);
   }
 
   private progressOf(connection: Connection): Progress {
-    return getOrCreate(this.progresses, connection, () => ({ ...NO_PROGRESS }));
+    return this.progresses.getOrInsertComputed(connection, () => ({ ...NO_PROGRESS }));
   }
 
   /** The progress of a connection, to be changed. */

@@ -1,4 +1,4 @@
-import { chunks, groupBy } from "@/lib/base/collections";
+import { chunks } from "@/lib/base/collections";
 import { query, type Sql } from "@/lib/base/sql";
 import { iso, type Range } from "@/lib/base/time";
 import { LATEST_TIME } from "../sighting";
@@ -89,7 +89,7 @@ export async function latestInLanes(
   time: number,
 ): Promise<Map<string, StoredSegment>> {
   const found = new Map<string, StoredSegment>();
-  for (const [by, ofOneKind] of groupBy(lanes, (lane) => lane.by)) {
+  for (const [by, ofOneKind] of Map.groupBy(lanes, (lane) => lane.by)) {
     const rows = await query<Row & { key: string }>(
       sql,
       `SELECT lane.key, ${COLUMNS}

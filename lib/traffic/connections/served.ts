@@ -1,4 +1,4 @@
-import { getOrCreate, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import type { Revision } from "@/lib/gateways/find";
 import { INITIALIZE } from "@/lib/protocol/methods";
 import { HEADERLESS_VERSION, isDated, isLegacy, listedAsServed, PUBLISHED_VERSIONS } from "@/lib/protocol/versions";
@@ -50,8 +50,8 @@ export function signsIn(requests: Sighting[]): Sign[] {
   const byFacts = new Map<Facts, Omit<Sign, "at">[]>();
   const byVersion = new Map<string, Sign[]>();
   for (const { time, facts } of requests.toSorted((a, b) => a.time - b.time)) {
-    for (const { version, served } of getOrCreate(byFacts, facts, () => signsOf(facts))) {
-      const signs = getOrCreate(byVersion, version, () => []);
+    for (const { version, served } of byFacts.getOrInsertComputed(facts, () => signsOf(facts))) {
+      const signs = byVersion.getOrInsertComputed(version, () => []);
       const last = signs[signs.length - 1];
       if (last?.served === served) continue;
       if (last?.at === time) last.served = served;
@@ -83,7 +83,7 @@ export class ServedHistory {
     for (const sign of signs) {
       // Anyone can have a made-up version refused, and no gateway serves more than a few.
       if (!this.changes.has(sign.version) && (!sign.served || this.changes.size >= MAX_VERSIONS)) continue;
-      const changes = getOrCreate(this.changes, sign.version, () => []);
+      const changes = this.changes.getOrInsertComputed(sign.version, () => []);
       if (changes.at(-1)?.served !== sign.served) changes.push(sign);
     }
   }

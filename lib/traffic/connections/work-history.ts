@@ -1,5 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
-
 /** The first working call of one client's caller with one build on one version. */
 export interface FirstWork {
   build: string;
@@ -17,7 +15,7 @@ export class WorkHistory {
   constructor(works: FirstWork[]) {
     for (const work of works.toSorted((a, b) => a.at - b.at)) {
       this.firstAt.set(`${work.version}\n${work.build}`, work.at);
-      const pioneers = getOrCreate(this.pioneers, work.version, () => []);
+      const pioneers = this.pioneers.getOrInsertComputed(work.version, () => []);
       if (work.buildFirstSeenAt < (pioneers.at(-1)?.buildFirstSeenAt ?? Number.POSITIVE_INFINITY)) pioneers.push(work);
     }
   }

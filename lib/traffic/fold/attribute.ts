@@ -1,4 +1,4 @@
-import { getOrCreate, itemAt } from "@/lib/base/collections";
+import { itemAt } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
 import type { Claim } from "@/lib/clients/identity";
 import { resolveClients } from "@/lib/clients/resolve.sql";
@@ -21,8 +21,8 @@ class Claims {
   private readonly positions = new Map<string, Map<string, number>>();
 
   positionOf({ name = "", caller = "" }: Named): number {
-    const byCaller = getOrCreate(this.positions, name, () => new Map());
-    return getOrCreate(byCaller, caller, () => this.list.push({ name, caller }) - 1);
+    const byCaller = this.positions.getOrInsertComputed(name, () => new Map());
+    return byCaller.getOrInsertComputed(caller, () => this.list.push({ name, caller }) - 1);
   }
 }
 
@@ -79,7 +79,7 @@ export async function attribute(
       fault,
       recovered: recovery && recovery.at !== undefined,
     };
-    const others = getOrCreate(recent, connection ?? request.sender, () => []);
+    const others = recent.getOrInsertComputed(connection ?? request.sender, () => []);
     const same = others.find((other) => isSame(other, attribution));
     if (!same && others.push(attribution) > MAX_RECENT) others.shift();
     return same ?? attribution;

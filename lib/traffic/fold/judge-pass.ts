@@ -1,4 +1,4 @@
-import { chunks, groupBy, unique } from "@/lib/base/collections";
+import { chunks, unique } from "@/lib/base/collections";
 import { type OutboxEvent, owe } from "@/lib/base/outbox";
 import { settings } from "@/lib/base/settings";
 import { inTransaction, type Sql } from "@/lib/base/sql";
@@ -35,7 +35,7 @@ async function historyOf(sql: Sql, gatewayKey: number, connections: StoredSegmen
     gatewayKey,
     unique(connections.flatMap(({ connection }) => connection.caller ?? [])),
   );
-  const work = groupBy(
+  const work = Map.groupBy(
     rows.map((row) => ({ ...row, buildFirstSeenAt: buildFirstSeenAt(row.clientId, row.build) ?? row.at })),
     ({ clientId, caller }) => `${clientId} ${caller}`,
   );

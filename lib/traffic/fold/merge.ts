@@ -1,4 +1,4 @@
-import { chunks, getOrCreate, groupBy, unique } from "@/lib/base/collections";
+import { chunks, unique } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
 import { HOUR, MINUTE } from "@/lib/base/time";
 import type { BlockHead } from "../blocks/head";
@@ -50,7 +50,7 @@ function repeatsAmong(sightings: Sighting[]): Map<string, Sighting[]> {
   const repeats = new Map<string, Sighting[]>();
   for (const sighting of sightings) {
     const earlier = first.get(sighting.requestId);
-    if (earlier) getOrCreate(repeats, sighting.requestId, () => [earlier]).push(sighting);
+    if (earlier) repeats.getOrInsertComputed(sighting.requestId, () => [earlier]).push(sighting);
     else first.set(sighting.requestId, sighting);
   }
   return repeats;
@@ -90,7 +90,7 @@ export async function editsFor(sql: Sql, gatewayKey: number, records: Sighting[]
 }
 
 export function applyEdits(stored: Sighting[], edits: Edit[]): Sighting[] {
-  const removed = groupBy(
+  const removed = Map.groupBy(
     edits.filter(({ removes }) => removes),
     ({ request }) => request.requestId,
   );

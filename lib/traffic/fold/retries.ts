@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
 import { MINUTE, type Range } from "@/lib/base/time";
 import { opensConnection } from "@/lib/protocol/methods";
@@ -22,9 +21,9 @@ class Retries {
   private readonly senders = new Map<string, number>();
   private readonly calls = new Map<Facts, number>();
 
-  private ofSender = (sender: string): number => getOrCreate(this.senders, sender, () => hash52(sender));
+  private ofSender = (sender: string): number => this.senders.getOrInsertComputed(sender, () => hash52(sender));
   private ofCall = (facts: Facts): number =>
-    getOrCreate(this.calls, facts, () => hash52(`${facts.method}\n${facts.tool}`));
+    this.calls.getOrInsertComputed(facts, () => hash52(`${facts.method}\n${facts.tool}`));
 
   awaitedBy({ sender: { token, caller }, facts }: Sighting): number | undefined {
     const fault = faultOf(facts);

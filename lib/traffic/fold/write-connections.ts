@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import type { OutboxEvent } from "@/lib/base/outbox";
 import type { Sql } from "@/lib/base/sql";
 import type { Range } from "@/lib/base/time";
@@ -35,7 +35,7 @@ function changedAtEnd(former: Segment[], current: Segment[]): Segment[] {
 /** The slices before the window with a request whose connection has since been named or answered otherwise. */
 async function earlierSlicesOf(sql: Sql, gatewayKey: number, window: Range, segments: Segment[]): Promise<Range[]> {
   let from = window.from;
-  for (const [segment, ...others] of groupBy(segments, idOf).values()) {
+  for (const [segment, ...others] of Map.groupBy(segments, idOf).values()) {
     if (!segment || segment.connection.openedAt + NEGOTIATION_LASTS < window.from) continue;
     if (others.some((other) => identityOf(other) !== identityOf(segment)))
       from = Math.min(from, segment.connection.openedAt);

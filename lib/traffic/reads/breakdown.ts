@@ -1,4 +1,4 @@
-import { compareText, groupBy, itemAt, sum, unique } from "@/lib/base/collections";
+import { compareText, itemAt, sum, unique } from "@/lib/base/collections";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { iso } from "@/lib/base/time";
 import { clientsById } from "@/lib/clients/read.sql";
@@ -84,7 +84,7 @@ export async function breakdown(gatewayId: string, query: Query): Promise<Reply<
 export async function authFailures(gatewayId: string, filter: Filter): Promise<Reply<typeof getAuthFailures>> {
   const { gatewayKey, range, hasClient } = await scopeOf(gatewayId, filter);
   const { auth } = await readTotals(gatewayKey, ["auth"], range);
-  const groups = groupBy(
+  const groups = Map.groupBy(
     auth.filter(({ clientId }) => hasClient(clientId)),
     ({ kind, value }) => `${kind} ${value}`,
   );

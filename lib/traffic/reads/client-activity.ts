@@ -1,4 +1,4 @@
-import { compareText, groupBy, sum, unique } from "@/lib/base/collections";
+import { compareText, sum, unique } from "@/lib/base/collections";
 import type { Reply } from "@/lib/base/contract";
 import { iso } from "@/lib/base/time";
 import { DEPRECATED_FEATURES, EXTENSION_PREFIX } from "@/lib/protocol/features";
@@ -15,7 +15,7 @@ const MAX_ROWS = 200;
 const MAX_TRAITS = 20;
 
 function sharesBy(cells: Cell<Outcome>[], nameOf: (cell: Cell<Outcome>) => string): Share[] {
-  return [...groupBy(cells, nameOf)].map(([name, outcomes]) => {
+  return [...Map.groupBy(cells, nameOf)].map(([name, outcomes]) => {
     const { requests, workingCalls, handshakes } = figuresOf({ outcomes, findings: [] });
     const firstSeen = iso(outcomes.reduce((time, { first }) => Math.min(time, first), Number.POSITIVE_INFINITY));
     return { name, requests, workingCalls, handshakes, firstSeen, lastSeen: iso(latest(outcomes)?.last ?? 0) };
@@ -24,7 +24,7 @@ function sharesBy(cells: Cell<Outcome>[], nameOf: (cell: Cell<Outcome>) => strin
 
 function commonest(traits: Cell<Kinds["trait"]>[], kind: Kinds["trait"]): string[] {
   return [
-    ...groupBy(
+    ...Map.groupBy(
       traits.filter((cell) => cell.kind === kind),
       ({ value }) => value,
     ),

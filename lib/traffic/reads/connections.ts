@@ -1,4 +1,3 @@
-import { groupBy } from "@/lib/base/collections";
 import type { Parsed, Reply } from "@/lib/base/contract";
 import { plural } from "@/lib/base/format";
 import { pool } from "@/lib/base/sql";
@@ -50,7 +49,7 @@ export async function connectionsOfClient(
     connectionsById(pool(), gatewayKey, ids),
     findingsOfConnections(pool(), gatewayKey, ids),
   ]);
-  const findings = groupBy(found, ({ connectionId }) => connectionId);
+  const findings = Map.groupBy(found, ({ connectionId }) => connectionId);
 
   const connections = wholes.reverse().map((whole) => {
     const { connection, activity } = whole;

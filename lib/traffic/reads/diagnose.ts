@@ -1,4 +1,4 @@
-import { groupBy, itemAt, sum } from "@/lib/base/collections";
+import { itemAt, sum } from "@/lib/base/collections";
 import { iso } from "@/lib/base/time";
 import type { Kinds } from "../rollups/dimensions";
 import type { Cell } from "../rollups/tally";
@@ -145,7 +145,7 @@ export function diagnose(findings: Cell<Kinds["finding"]>[], traits: Traits, gro
   const troubleAt = latest(findings, ({ kind }) => kind === "blocked" || kind === "downgrade")?.last ?? 0;
   const isReady = group !== "modern" && (latest(findings, ({ kind }) => kind === "fallback")?.last ?? 0) > troubleAt;
   const current = findings.filter(({ kind }) => isReady || kind.kind !== "fallback");
-  const groups = groupBy(current, ({ kind: { kind, cause } }) => `${kind} ${advise(kind, cause, traits).title}`);
+  const groups = Map.groupBy(current, ({ kind: { kind, cause } }) => `${kind} ${advise(kind, cause, traits).title}`);
   const diagnoses = [...groups.values()]
     .map((cells) => {
       const { kind, cause } = itemAt(cells, 0).kind;

@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import { isModern } from "@/lib/protocol/versions";
 import type { Kinds, Outcome } from "../rollups/dimensions";
 import type { Cell } from "../rollups/tally";
@@ -64,8 +63,8 @@ export function groupCells<Key>(
 ): Map<Key, ScopedCells> {
   const groups = new Map<Key, ScopedCells>();
   const empty = (): ScopedCells => ({ outcomes: [], findings: [] });
-  for (const cell of outcomes) getOrCreate(groups, keyOf(cell), empty).outcomes.push(cell);
-  for (const cell of findings) getOrCreate(groups, keyOf(cell), empty).findings.push(cell);
+  for (const cell of outcomes) groups.getOrInsertComputed(keyOf(cell), empty).outcomes.push(cell);
+  for (const cell of findings) groups.getOrInsertComputed(keyOf(cell), empty).findings.push(cell);
   return groups;
 }
 

@@ -1,4 +1,4 @@
-import { compareText, groupBy } from "@/lib/base/collections";
+import { compareText } from "@/lib/base/collections";
 import type { Reply } from "@/lib/base/contract";
 import { bucketsOf, DAY, floorTo, HOUR, iso, type Range } from "@/lib/base/time";
 import { isDated, LEGACY_ERA } from "@/lib/protocol/versions";
@@ -36,7 +36,7 @@ export async function series(gatewayId: string, filter: Filter): Promise<Reply<t
   const scope = await scopeOf(gatewayId, filter);
   const step = stepFor(scope.range);
   const buckets = await readRange(scope.gatewayKey, [scope.dimension, "finding", "source"], scope.range, step);
-  const byStep = groupBy(buckets, ({ from }) => floorTo(from, step));
+  const byStep = Map.groupBy(buckets, ({ from }) => floorTo(from, step));
 
   const totalsOf = <Name extends keyof Kinds>(name: Name, start: number): KindTotal<Kinds[Name]>[] =>
     (byStep.get(start) ?? [])

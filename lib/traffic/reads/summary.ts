@@ -1,4 +1,4 @@
-import { groupBy, sum, unique } from "@/lib/base/collections";
+import { sum, unique } from "@/lib/base/collections";
 import { DAY, iso } from "@/lib/base/time";
 import { clientsById } from "@/lib/clients/read.sql";
 import type { Client } from "@/lib/clients/schemas";
@@ -68,7 +68,7 @@ function countClients(perClient: ScopedCells[]): Summary["clientCounts"] {
 
 function versionsInUse(outcomes: Cell<Outcome>[]): Summary["versions"] {
   return [
-    ...groupBy(
+    ...Map.groupBy(
       outcomes.filter(({ kind }) => isUse(kind)),
       ({ kind }) => kind.version,
     ),

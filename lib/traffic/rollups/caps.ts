@@ -1,4 +1,4 @@
-import { compareText, getOrCreate, groupBy } from "@/lib/base/collections";
+import { compareText } from "@/lib/base/collections";
 import { isDated } from "@/lib/protocol/versions";
 import { OTHERS } from "../vocabulary";
 import type { Dimension } from "./dimensions";
@@ -26,7 +26,7 @@ const versionOf = ({ kind }: Cell<unknown>): string => (kind as { version?: stri
 
 function rareVersions<Kind>(cells: Cell<Kind>[]): Set<string> {
   if (new Set(cells.map(versionOf)).size <= MAX_UNDATED_VERSIONS) return new Set();
-  const byShape = groupBy(cells, (cell) => isDated(versionOf(cell)));
+  const byShape = Map.groupBy(cells, (cell) => isDated(versionOf(cell)));
   return new Set([
     ...rarest(byShape.get(true) ?? [], versionOf, MAX_VERSIONS),
     ...rarest(byShape.get(false) ?? [], versionOf, MAX_UNDATED_VERSIONS),
@@ -37,7 +37,7 @@ export function capped<Kind>(dimension: Dimension, cells: Cell<Kind>[]): Cell<Ki
   // A usage's value begins with the caller, who is authenticated, and whom the verdict must not lose.
   const nameStart = ({ value }: Cell<Kind>): number => (dimension === "usage" ? value.indexOf("\n") + 1 : 0);
   const nameOf = (cell: Cell<Kind>): string => cell.value.slice(nameStart(cell));
-  const groups = dimension === "trait" ? [...groupBy(cells, ({ kind }) => kind).values()] : [cells];
+  const groups = dimension === "trait" ? [...Map.groupBy(cells, ({ kind }) => kind).values()] : [cells];
   const names = new Set(groups.flatMap((group) => rarest(group, nameOf, MAX_NAMES)));
   const versions = rareVersions(cells);
   if (names.size + versions.size === 0) return cells;
@@ -48,7 +48,7 @@ export function capped<Kind>(dimension: Dimension, cells: Cell<Kind>[]): Cell<Ki
     const { clientId, value, kind, first, last, count } = cell;
     const keptValue = names.has(nameOf(cell)) ? value.slice(0, nameStart(cell)) + OTHERS : value;
     const keptKind = versions.has(versionOf(cell))
-      ? getOrCreate(kinds, kind, () => ({ ...kind, version: OTHERS }))
+      ? kinds.getOrInsertComputed(kind, () => ({ ...kind, version: OTHERS }))
       : kind;
     tally.add(clientId, keptValue, keptKind, first, last, count);
   }

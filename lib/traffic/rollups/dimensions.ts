@@ -1,4 +1,3 @@
-import { getOrCreate } from "@/lib/base/collections";
 import type { Folded } from "../blocks/codec";
 import type { Finding } from "../connections/findings";
 import { authFailureOf } from "../outcome";
@@ -77,7 +76,7 @@ export function countRequests(requests: Folded[]): Cells {
       source.add(
         0,
         "",
-        getOrCreate(sourceKinds, sourceKey, () => ({ sources: facts.sources, hasCaller, ignored })),
+        sourceKinds.getOrInsertComputed(sourceKey, () => ({ sources: facts.sources, hasCaller, ignored })),
         time,
       );
     if (!attribution) continue;
@@ -88,7 +87,7 @@ export function countRequests(requests: Folded[]): Cells {
       const { version, basis, role, recovered, caller = "", build = "" } = attribution;
       const key = `${version}\n${basis}${role}${fault}${recovered}${facts.sources}`;
       const user = joinUsage(caller, build);
-      const { outcome, use } = getOrCreate(kinds, key, () => kindsOf(attribution, facts.sources));
+      const { outcome, use } = kinds.getOrInsertComputed(key, () => kindsOf(attribution, facts.sources));
       known = { outcome, use, sources: facts.sources, user };
       byAttribution.set(attribution, known);
     }
@@ -120,7 +119,7 @@ export function countFindings(findings: Finding[]): Cell<Kinds["finding"]>[] {
     tally.add(
       clientId,
       build,
-      getOrCreate(kinds, kind + cause, () => ({ kind, cause })),
+      kinds.getOrInsertComputed(kind + cause, () => ({ kind, cause })),
       openedAt,
     );
   return capped("finding", tally.cells);

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@/lib/base/collections";
+import { unique } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
 import { hourOf, type Range } from "@/lib/base/time";
 import { findingsOpenedIn } from "../connections/findings.sql";
@@ -14,7 +14,7 @@ export async function countFindingsIn(sql: Sql, gatewayKey: number, slices: Rang
     const findings = await findingsOpenedIn(sql, gatewayKey, stretch);
     if (findings.length === 0) continue;
     const tiling = await tilingOf(sql, gatewayKey, stretch);
-    for (const [start, own] of groupBy(findings, ({ openedAt }) => tiling.sliceAt(openedAt).from))
+    for (const [start, own] of Map.groupBy(findings, ({ openedAt }) => tiling.sliceAt(openedAt).from))
       parts.push({ ...tiling.sliceAt(start), cells: { finding: countFindings(own) } });
   }
   if (slices.length > 0) await writeSlices(sql, gatewayKey, ["finding"], slices, parts);
@@ -23,7 +23,7 @@ export async function countFindingsIn(sql: Sql, gatewayKey: number, slices: Rang
 /** After the findings of connections opened at these moments have changed. */
 export async function recountFindings(sql: Sql, gatewayKey: number, moments: number[]): Promise<void> {
   const slices = new Map<number, Range>();
-  for (const ofHour of groupBy(
+  for (const ofHour of Map.groupBy(
     unique(moments).sort((a, b) => a - b),
     hourOf,
   ).values()) {

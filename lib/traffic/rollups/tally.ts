@@ -1,4 +1,4 @@
-import { Dictionary, getOrCreate, itemAt } from "@/lib/base/collections";
+import { Dictionary, itemAt } from "@/lib/base/collections";
 
 /** How often a client did something of one kind, for one value of a dimension, and when first and last. */
 export interface Cell<Kind> {
@@ -49,7 +49,7 @@ export class Tally<Kind> {
 
   private count(kindAt: number, clientId: number, value: string, first: number, last: number, count: number): void {
     this.byKind[kindAt] ??= new Map();
-    const byClient = getOrCreate(this.byKind[kindAt], value, newMap<number, Cell<Kind>>);
+    const byClient = this.byKind[kindAt].getOrInsertComputed(value, newMap<number, Cell<Kind>>);
     const cell = byClient.get(clientId);
     if (cell) {
       cell.count += count;

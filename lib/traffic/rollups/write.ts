@@ -1,4 +1,4 @@
-import { groupBy, itemAt } from "@/lib/base/collections";
+import { itemAt } from "@/lib/base/collections";
 import type { Sql } from "@/lib/base/sql";
 import { DAY, floorTo, HOUR, type Range, within } from "@/lib/base/time";
 import { finerThan, GRAINS, lengthOf, nodeAt } from "../slices/tiling";
@@ -19,18 +19,20 @@ import { type Cell, Tally } from "./tally";
 /* Each bucket is the sum of the next shorter ones, down to the slices. Nothing is ever incremented in place. */
 
 function sumInto(grain: number, finer: (Bucket | PackedBucket)[]): Bucket[] {
-  return [...groupBy(finer, ({ dimension, from }) => `${dimension} ${floorTo(from, grain)}`).values()].map((parts) => {
-    const first = itemAt(parts, 0);
-    const { dimension } = first;
-    const node = { dimension, ...nodeAt(first.from, grain) };
-    if (parts.length === 1 && "cells" in first) return { ...node, cells: first.cells };
-    const tally = new Tally<Kinds[Dimension]>();
-    for (const part of parts) {
-      if ("cells" in part) tally.addAll(part.cells);
-      else tally.addPacked(part.packed, part.from);
-    }
-    return { ...node, cells: grain <= HOUR ? capped(dimension, tally.cells) : tally.cells };
-  });
+  return [...Map.groupBy(finer, ({ dimension, from }) => `${dimension} ${floorTo(from, grain)}`).values()].map(
+    (parts) => {
+      const first = itemAt(parts, 0);
+      const { dimension } = first;
+      const node = { dimension, ...nodeAt(first.from, grain) };
+      if (parts.length === 1 && "cells" in first) return { ...node, cells: first.cells };
+      const tally = new Tally<Kinds[Dimension]>();
+      for (const part of parts) {
+        if ("cells" in part) tally.addAll(part.cells);
+        else tally.addPacked(part.packed, part.from);
+      }
+      return { ...node, cells: grain <= HOUR ? capped(dimension, tally.cells) : tally.cells };
+    },
+  );
 }
 
 export interface Counted<Name extends Dimension> extends Range {
@@ -111,7 +113,7 @@ export async function sumAbove(
   slices: Range[],
 ): Promise<Map<number, number>> {
   const changed = new Map<number, number>();
-  for (const ofDay of groupBy(slices, ({ from }) => floorTo(from, DAY)).values()) {
+  for (const ofDay of Map.groupBy(slices, ({ from }) => floorTo(from, DAY)).values()) {
     for (const [clientId, at] of await sumDay(sql, gatewayKey, dimensions, ofDay))
       changed.set(clientId, Math.min(at, changed.get(clientId) ?? at));
   }

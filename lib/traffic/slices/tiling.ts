@@ -1,4 +1,4 @@
-import { groupBy, itemAt } from "@/lib/base/collections";
+import { itemAt } from "@/lib/base/collections";
 import { DAY, floorTo, HOUR, MINUTE, type Range, SECOND } from "@/lib/base/time";
 
 /** Time is a tree of these lengths. None is under a second, within which a coarse clock leaves the order open. */
@@ -50,7 +50,7 @@ export function cut<Item extends { time: number }>(
 ): (Range & { requests: Item[] })[] {
   const grain = finerThan(to - from);
   if (requests.length <= limit || grain === undefined) return [{ from, to, requests }];
-  return [...groupBy(requests, ({ time }) => floorTo(time, grain))].flatMap(([start, own]) =>
+  return [...Map.groupBy(requests, ({ time }) => floorTo(time, grain))].flatMap(([start, own]) =>
     cut(nodeAt(start, grain), own, limit),
   );
 }
