@@ -69,8 +69,8 @@ export function WatchCard({ change: { watch, appliedAt, criteria, waivers } }: {
       title="Watch"
       hint={
         <>
-          From <Time time={appliedAt} to="second" /> to <Time time={until} to="second" />. The result waits for late
-          records
+          From <Time time={appliedAt} to="second" /> to <Time time={until} to="second" />
+          {!watch?.result && ". The result waits for late records"}
         </>
       }
     >

@@ -17,6 +17,7 @@ import {
   cancelChange,
   type getReview,
   rejectChange,
+  type Verdict,
 } from "@/lib/changes/schemas";
 import { verdictInWords } from "@/lib/changes/words";
 import { clientTitle } from "@/lib/clients/schemas";
@@ -36,6 +37,14 @@ const ADDING = {
   refused: "The last attempt to add a version to this gateway failed.",
   untried: "Adding a version has never been seen to work on this gateway.",
 };
+
+const WhoBreaks = ({ verdict }: { verdict: Verdict }): ReactNode => (
+  <p>
+    <LevelBadge level={verdict.verdict} /> {verdictInWords(verdict)}{" "}
+    <b className="font-medium">{verdict.breaks.slice(0, BREAKS_NAMED).map(clientTitle).join(", ")}</b>
+    <AndMore total={verdict.breaks.length} shown={BREAKS_NAMED} />
+  </p>
+);
 
 function ApproveForm({
   change,
@@ -64,11 +73,7 @@ function ApproveForm({
       }
     >
       <ListDiff before={change.before} after={change.after} whole />
-      <p>
-        <LevelBadge level={verdict.verdict} /> {verdictInWords(verdict)}{" "}
-        <b className="font-medium">{verdict.breaks.slice(0, BREAKS_NAMED).map(clientTitle).join(", ")}</b>
-        <AndMore total={verdict.breaks.length} shown={BREAKS_NAMED} />
-      </p>
+      <WhoBreaks verdict={verdict} />
       {isStopped && (
         <Notice tone="bad">
           {plural(unwaived.length, "reason has", "reasons have")} no waiver, so this cannot be approved. Its author can
@@ -155,6 +160,7 @@ function ApplyForm({ change, close }: Props): ReactNode {
       }
     >
       <ListDiff before={change.before} after={change.after} whole />
+      {change.approval && <WhoBreaks verdict={change.approval.verdict} />}
       <Field
         label={`At a set time (${clock.zoneAt(at ? clock.parse(at) : Date.now())})`}
         hint="Leave it empty to apply now."

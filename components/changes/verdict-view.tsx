@@ -60,10 +60,7 @@ export function VerdictView({ verdict, ...listing }: ReasonListProps): ReactNode
           ))
         }
       />
-      <Clients
-        title="Have asked for an added version, and should move up when they reconnect"
-        clients={verdict.movesUp}
-      />
+      <Clients title="Have asked for an added version, and can have it when they reconnect" clients={verdict.movesUp} />
       <Clients
         title="Get counter-offers, and may now be offered a version that they did not ask for"
         clients={verdict.mayBeOffered}

@@ -116,6 +116,7 @@ function Marks({ timeline, shape, unit, hidden }: PlotProps): ReactNode {
         allowDecimals={unit === "share"}
         domain={[0, fillsHeight ? 1 : "auto"]}
         allowDataOverflow={fillsHeight}
+        niceTicks={fillsHeight ? "auto" : "snap125"}
         tick={({ x, y, payload }) => (
           <text x={x} y={y} dy="0.35em" textAnchor="end">
             {FORMATS[unit].format(payload.value)}

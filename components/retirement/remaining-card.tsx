@@ -62,7 +62,7 @@ const COLUMNS: Column<Row>[] = [
   },
   {
     title: "What to do",
-    className: "min-w-64",
+    className: "min-w-64 space-y-1.5",
     cell: ({ tasks }) => unique(tasks.map(({ mustDo }) => mustDo)).map((mustDo) => <p key={mustDo}>{mustDo}</p>),
   },
   {
