@@ -56,7 +56,10 @@ export function healthOf(aftermath: Aftermath, { maxBlockedCallers, maxRefusalRi
       result: "failed",
       text: `${plural(blocked.length, "caller that worked before is", "callers that worked before are")} blocked.`,
     };
-  if (rate(after) - rate(before) > maxRefusalRise) return { ...figures, result: "failed", text: rates };
+  // Or one refusal among the first few requests would undo a good change.
+  const expected = isOver ? after.requests : Math.max(after.requests, before.requests);
+  if (rate({ ...after, requests: expected }) - rate(before) > maxRefusalRise)
+    return { ...figures, result: "failed", text: rates };
   if (after.requests === 0) {
     return {
       ...figures,
