@@ -131,6 +131,16 @@ test("a revision that is declared later changes the judgement, and the page tell
   ]);
 });
 
+test("a refused fallback is blamed on what made the client fall back", async () => {
+  const gateway = await newGateway([MODERN]);
+  const fallback = script("app").discover().refusedWith(-32020, "no").initialize(V1125);
+  await gateway.send(play(fallback.refused(400, unsupportedVersion(V1125, [MODERN]))));
+  const [{ id }] = (await gateway.summary()).clients;
+  expect((await clientActivity(gateway.id, { ...gateway.range, client: id })).diagnoses).toMatchObject([
+    { finding: "blocked", title: "A proxy drops Mcp-Method" },
+  ]);
+});
+
 test("an expected version makes a downgrade, unless a fallback is approved and not yet due for review", async () => {
   const gateway = await newGateway(BOTH);
   await gateway.send(play(legacy(script(uniqueName("app")))));

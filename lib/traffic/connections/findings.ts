@@ -96,7 +96,9 @@ export function judge(segment: StoredSegment, known: Circumstances): { findings:
   else if (undecidedSince === undefined) {
     const { answered = null, steps } = connection;
     const handshakes = steps.filter((step) => step.answered === answered).length;
-    judgements.push({ kind: "blocked", cause: blocked, blockedAt: since ?? null, answered, handshakes });
+    // Its fallback was refused, but it fell back only because its headers did not arrive.
+    const cause = blocked === "versionRefused" && connection.cause === "-32020" ? "-32020" : blocked;
+    judgements.push({ kind: "blocked", cause, blockedAt: since ?? null, answered, handshakes });
   }
   if (progress.headerless && isDated(negotiated) && negotiated >= FIRST_VERSION_WITH_HEADER) {
     judgements.push({ kind: "missingHeader", cause: "noHeader" });
