@@ -87,7 +87,8 @@ test("from a client test to a matrix cell, a changed verdict and a verified expo
   await test.step("a real connection is kept, found from the palette", async () => {
     await page.keyboard.press("Control+k");
     await dialog.getByRole("combobox").fill("crawler");
-    await dialog.getByRole("option", { name: "catalog-crawler" }).click();
+    await expect(dialog.getByRole("option", { name: "catalog-crawler", selected: true })).toBeVisible();
+    await page.keyboard.press("Enter");
     await button(page.getByRole("row").filter({ hasText: /→ \d+ call/ }), "Keep")
       .first()
       .click();

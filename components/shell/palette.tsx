@@ -61,12 +61,26 @@ function useChoices(typed: string): Record<string, Choice[]> {
   };
 }
 
+/** Two clients may have one name. */
+const idOf = (heading: string, title: string, position: number): string => `${heading} ${title} ${position}`;
+
 export function Palette({ onClose }: { onClose(): void }): ReactNode {
   const [typed, setTyped] = useState("");
   const groups = Object.entries(useChoices(useDeferredValue(typed.trim()))).filter(([, choices]) => choices.length > 0);
+  // Left to itself, cmdk selects nothing among choices that arrive after the last key.
+  const [pointedAt, setPointedAt] = useState("");
+  const values = groups.flatMap(([heading, choices]) => choices.map(([title], i) => idOf(heading, title, i)));
+  const selected = values.includes(pointedAt) ? pointedAt : (values[0] ?? "");
   return (
     <Overlay title="Search" description="Screens, clients, gateways, and request or trace ids." onClose={onClose}>
-      <Command label="Search" shouldFilter={false} vimBindings={false} loop>
+      <Command
+        label="Search"
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+        value={selected}
+        onValueChange={setPointedAt}
+      >
         <Command.Input
           value={typed}
           onValueChange={setTyped}
@@ -79,9 +93,8 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
             <Command.Group key={heading} heading={heading}>
               {choices.map(([title, Icon, act], i) => (
                 <Command.Item
-                  // biome-ignore lint/suspicious/noArrayIndexKey: two clients may have one name
-                  key={`${title} ${i}`}
-                  value={`${heading} ${title} ${i}`}
+                  key={idOf(heading, title, i)}
+                  value={idOf(heading, title, i)}
                   onSelect={() => {
                     onClose();
                     act();
