@@ -19,7 +19,7 @@ import { Muted } from "@/components/ui/text";
 import { itemAt, unique } from "@/lib/base/collections";
 import { formatCount, formatDay, plural } from "@/lib/base/format";
 import { compareNames } from "@/lib/base/names";
-import { getRetirement, type Verdict } from "@/lib/changes/schemas";
+import { getRetirement, type Retiring } from "@/lib/changes/schemas";
 import { type Task, tasksIn, worklistCsv } from "@/lib/changes/worklist";
 import { clientTitle } from "@/lib/clients/schemas";
 import { AGENTCORE_VERSIONS } from "@/lib/gateways/schemas";
@@ -27,11 +27,9 @@ import { isLegacy } from "@/lib/protocol/versions";
 import { DeclaredCard } from "./declared-card";
 import { RemainingCard } from "./remaining-card";
 
-type Judged = Verdict & { id: string };
-
 const download = (name: string, tasks: Task[]): void => saveCsv(name, worklistCsv(tasks));
 
-const gatewayColumns = (version: string): Column<Judged>[] => [
+const gatewayColumns = (version: string): Column<Retiring>[] => [
   { title: "Gateway", className: "whitespace-nowrap font-medium", sortBy: ({ id }) => id, cell: ({ id }) => id },
   { title: "Verdict", cell: ({ verdict }) => <LevelBadge level={verdict} /> },
   {
@@ -40,8 +38,8 @@ const gatewayColumns = (version: string): Column<Judged>[] => [
     sortBy: ({ breaks }) => breaks.length,
     cell: ({ breaks }) => formatCount(breaks.length),
   },
-  { title: "Have moved", numeric: true, cell: ({ moved }) => formatCount(moved.length) },
-  { title: "Other doubts", numeric: true, cell: ({ reasons, breaks }) => formatCount(reasons.length - breaks.length) },
+  { title: "Have moved", numeric: true, cell: ({ movedClients }) => formatCount(movedClients) },
+  { title: "Other doubts", numeric: true, cell: ({ otherDoubts }) => formatCount(otherDoubts) },
   {
     title: "Safe at the earliest",
     numeric: true,
@@ -58,7 +56,7 @@ const gatewayColumns = (version: string): Column<Judged>[] => [
   },
 ];
 
-function Plan({ version, gateways }: { version: string; gateways: Judged[] }): ReactNode {
+function Plan({ version, gateways }: { version: string; gateways: Retiring[] }): ReactNode {
   const tasks = tasksIn(gateways).sort((a, b) => compareNames(clientTitle(a), clientTitle(b)));
   const owners = [...Map.groupBy(tasks, ({ owner }) => owner ?? "No owner")];
   return (

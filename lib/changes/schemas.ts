@@ -327,11 +327,18 @@ export const getGuide = contract({
   }),
 });
 
+const retiring = verdictSchema.pick({ verdict: true, safeFrom: true, breaks: true }).extend({
+  id: z.string(),
+  movedClients: z.int(),
+  otherDoubts: z.int().describe("The verdict's reasons beyond `breaks`"),
+});
+export type Retiring = z.infer<typeof retiring>;
+
 export const getRetirement = contract({
   method: "GET",
   path: "/api/v1/retirement",
   summary: "For a version to be retired, the verdict on each gateway that serves it",
   permission: "read",
   query: z.object({ version: datedVersion }),
-  response: z.object({ gateways: z.array(verdictSchema.extend({ id: z.string() })) }),
+  response: z.object({ gateways: z.array(retiring) }),
 });

@@ -1,12 +1,12 @@
 import { csvFile } from "@/lib/base/csv-output";
 import { formatDay } from "@/lib/base/format";
-import type { Affected, Verdict } from "./schemas";
+import type { Affected, Retiring } from "./schemas";
 
 export interface Task extends Affected {
   gateway: string;
 }
 
-export const tasksIn = (gateways: (Verdict & { id: string })[]): Task[] =>
+export const tasksIn = (gateways: Pick<Retiring, "id" | "breaks">[]): Task[] =>
   gateways.flatMap(({ id, breaks }) => breaks.map((client) => ({ ...client, gateway: id })));
 
 export const worklistCsv = (tasks: Task[]): string =>
