@@ -3,6 +3,9 @@ import type { z } from "zod";
 import { findCsvHeader, headingOf } from "./csv-header";
 import { messageOf, Refusal } from "./errors";
 
+/** Ends a table that was copied from a chat or a wiki. */
+const CODE_FENCE = "```";
+
 export interface CsvLayout<Row> {
   /** The first one is looked for to find the header row. */
   headings: Record<string, RegExp>;
@@ -43,7 +46,7 @@ export function readCsv<Row>(
   );
   if (rows.length > maxRows) throw new Refusal("tooLarge", `Bring at most ${maxRows} rows at once.`);
   return rows
-    .filter(({ record }) => record.map(headingOf).join() !== titles.join())
+    .filter(({ record }) => record.map(headingOf).join() !== titles.join() && record[0] !== CODE_FENCE)
     .map(({ record, info: { lines: line } }) => {
       if (record.slice(titles.length).some(Boolean))
         throw new Refusal(

@@ -10,6 +10,7 @@ test.each([
   'name,caller,owner,SDK,how often\n"Year, end",svc-close,Finance,Python 1.28,yearly\naudit-job\n',
   '\uFEFFsep=;\r\nClients;;;;\r\n;;;;\r\nHow Often;SDK; Owner ;CALLER;"Name"\r\nyearly;Python 1.28;Finance;svc-close;Year, end\r\n;;;;\r\n;;;;audit-job\r\n',
   "Name\n\nclient_name\tcaller\towner\tsdk\thow_often\tnotes\nYear, end\tsvc-close\tFinance\tPython 1.28\tyearly\tx\naudit-job\n",
+  '```csv\nname,caller,owner,SDK,how often\n"Year, end",svc-close,Finance,Python 1.28,yearly\naudit-job\n```\n',
 ])("reads a file as people save it: %#", (text) => {
   expect(readDeclarationsCsv(text)).toEqual(CLIENTS);
 });

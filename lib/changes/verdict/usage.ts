@@ -4,7 +4,7 @@ import type { BlockedHandshakes } from "@/lib/traffic/connections/findings.sql";
 import { isUse } from "@/lib/traffic/reads/figures";
 import { joinUsage, type Kinds, splitUsage } from "@/lib/traffic/rollups/dimensions";
 import type { PackedBucket } from "@/lib/traffic/rollups/rollups.sql";
-import type { Cell } from "@/lib/traffic/rollups/tally";
+import { type Cell, cellAt, NUMBERS_PER_CELL } from "@/lib/traffic/rollups/tally";
 
 export type UsageCell = Cell<Kinds["usage"]>;
 
@@ -22,7 +22,7 @@ export class Usage {
     this.buckets = buckets.toSorted((a, b) => a.from - b.from);
     const none = (): number[] => [];
     for (const [bucket, { packed }] of this.buckets.entries()) {
-      for (let at = 0; at < packed.numbers.length; at += 6)
+      for (let at = 0; at < packed.numbers.length; at += NUMBERS_PER_CELL)
         this.places.getOrInsertComputed(packed.numbers[at] as number, none).push(bucket, at);
     }
     this.clientIds = [...this.places.keys()];
@@ -38,20 +38,8 @@ export class Usage {
     const places = this.places.get(clientId) ?? [];
     const cells: UsageCell[] = [];
     for (let i = 0; i < places.length; i += 2) {
-      const {
-        packed: { values, kinds, numbers },
-        from,
-      } = itemAt(this.buckets, places[i] as number);
-      const at = places[i + 1] as number;
-      const first = from + (numbers[at + 4] as number);
-      cells.push({
-        clientId,
-        value: values[numbers[at + 1] as number] as string,
-        kind: kinds[numbers[at + 2] as number] as Kinds["usage"],
-        count: numbers[at + 3] as number,
-        first,
-        last: first + (numbers[at + 5] as number),
-      });
+      const { packed, from } = itemAt(this.buckets, places[i] as number);
+      cells.push(cellAt(packed, from, places[i + 1] as number));
     }
     return cells;
   }

@@ -10,7 +10,9 @@ export interface Cell<Kind> {
   last: number;
 }
 
-/** Cells as stored: six numbers each, with times counted from the start of the bucket. */
+export const NUMBERS_PER_CELL = 6;
+
+/** Cells as stored, with times counted from the start of the bucket. */
 export interface Packed<Kind> {
   values: string[];
   kinds: Kind[];
@@ -37,7 +39,7 @@ export class Tally<Kind> {
   /** Without unpacking, which would make an object of each cell. */
   addPacked({ values, kinds, numbers }: Packed<Kind>, start: number, onlyClient?: number): void {
     const kindsAt = kinds.map((kind) => this.kinds.indexOf(kind));
-    for (let at = 0; at < numbers.length; at += 6) {
+    for (let at = 0; at < numbers.length; at += NUMBERS_PER_CELL) {
       const clientId = numbers[at] as number;
       if (onlyClient !== undefined && clientId !== onlyClient) continue;
       const first = start + (numbers[at + 4] as number);
@@ -74,19 +76,22 @@ export function pack<Kind>(cells: Cell<Kind>[], start: number): Packed<Kind> {
   return { values: [...values.keys()], kinds: kinds.values, numbers };
 }
 
-export function unpack<Kind>({ values, kinds, numbers }: Packed<Kind>, start: number): Cell<Kind>[] {
+/** `at` is where the cell's numbers begin. */
+export function cellAt<Kind>({ values, kinds, numbers }: Packed<Kind>, start: number, at: number): Cell<Kind> {
+  const first = start + (numbers[at + 4] as number);
+  return {
+    clientId: numbers[at] as number,
+    value: values[numbers[at + 1] as number] as string,
+    kind: kinds[numbers[at + 2] as number] as Kind,
+    count: numbers[at + 3] as number,
+    first,
+    last: first + (numbers[at + 5] as number),
+  };
+}
+
+export function unpack<Kind>(packed: Packed<Kind>, start: number): Cell<Kind>[] {
   const cells: Cell<Kind>[] = [];
-  for (let at = 0; at < numbers.length; at += 6) {
-    const first = start + (numbers[at + 4] as number);
-    cells.push({
-      clientId: numbers[at] as number,
-      value: values[numbers[at + 1] as number] as string,
-      kind: kinds[numbers[at + 2] as number] as Kind,
-      count: numbers[at + 3] as number,
-      first,
-      last: first + (numbers[at + 5] as number),
-    });
-  }
+  for (let at = 0; at < packed.numbers.length; at += NUMBERS_PER_CELL) cells.push(cellAt(packed, start, at));
   return cells;
 }
 
@@ -103,7 +108,7 @@ export function totalsByKind<Kind>(
   isWanted: (clientId: number, value: string) => boolean,
 ): KindTotal<Kind>[] {
   const totals = kinds.map((kind): KindTotal<Kind> => ({ kind, count: 0, clientIds: [] }));
-  for (let at = 0; at < numbers.length; at += 6) {
+  for (let at = 0; at < numbers.length; at += NUMBERS_PER_CELL) {
     const clientId = numbers[at] as number;
     if (!isWanted(clientId, values[numbers[at + 1] as number] as string)) continue;
     const total = totals[numbers[at + 2] as number] as KindTotal<Kind>;
