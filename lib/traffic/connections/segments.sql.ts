@@ -53,9 +53,17 @@ async function selectSegments(sql: Sql, from: string, values: unknown[]): Promis
   return (await query<Row>(sql, `SELECT ${COLUMNS} FROM ${from}`, values)).map(segmentOf);
 }
 
+/*
+ * These queries look up thousands of rows one by one, often before the statistics know the gateway. The planner then
+ * expects one row from any index, and may walk a whole wrong one for each lookup. So it is not shown which gateway
+ * is meant, and no column has two plain bounds, which it takes for a narrow range.
+ */
+const GATEWAY = "(SELECT $1::int)";
+
 /** Holds for the last segment of its connection before the time in $3. */
-const IS_LAST = `s.slice < $3 AND (SELECT 1 FROM segment next
-  WHERE next.gateway_key = $1 AND next.connection_id = s.connection_id AND next.slice > s.slice AND next.slice < $3 LIMIT 1) IS NULL`;
+const IS_LAST = `s.slice < $3 AND (SELECT next.connection_id = s.connection_id AND next.slice < $3 FROM segment next
+  WHERE next.gateway_key = ${GATEWAY} AND (next.connection_id, next.slice) > (s.connection_id, s.slice)
+  ORDER BY next.connection_id, next.slice LIMIT 1) IS NOT TRUE`;
 
 export const segmentsIn = (sql: Sql, gatewayKey: number, { from, to }: Range): Promise<StoredSegment[]> =>
   selectSegments(sql, "segment s WHERE gateway_key = $1 AND slice >= $2 AND slice < $3 ORDER BY slice", [
@@ -75,7 +83,7 @@ export async function lastSegments(
   return selectSegments(
     sql,
     `unnest($2::bigint[], $3::float8[]) wanted(id, before), LATERAL (
-       SELECT * FROM segment WHERE gateway_key = $1 AND connection_id = wanted.id AND slice < to_timestamp(wanted.before / 1000)
+       SELECT * FROM segment WHERE gateway_key = ${GATEWAY} AND connection_id = wanted.id AND slice < to_timestamp(wanted.before / 1000)
        ORDER BY slice DESC LIMIT 1) s`,
     [gatewayKey, ids, ids.map(before)],
   );
@@ -95,7 +103,8 @@ export async function latestInLanes(
       `SELECT lane.key, ${COLUMNS}
        FROM json_to_recordset($2) lane(key text, value text, era text, name text, build text, below bigint), LATERAL (
          SELECT * FROM segment s
-         WHERE s.gateway_key = $1 AND s.${by} = lane.value AND s.connection_id < lane.below
+         WHERE s.gateway_key = ${GATEWAY} AND s.${by} = lane.value
+           AND (s.connection_id, s.slice) < (lane.below, '-infinity')
            AND s.connection_id >= CASE lane.era WHEN 'negotiation' THEN $4::bigint ELSE 0 END
            AND CASE lane.era WHEN 'negotiation' THEN coalesce(s.token, s.caller) = lane.value
                              ELSE lane.era IS NULL OR s.eras IN (lane.era, 'both') END
@@ -120,7 +129,7 @@ export async function awaitingReplicas(
   if (keys.length === 0) return [];
   return selectSegments(
     sql,
-    `segment s WHERE gateway_key = $1 AND awaits_replica AND coalesce(token, caller) = ANY($2) AND connection_id >= $4
+    `segment s WHERE gateway_key = ${GATEWAY} AND awaits_replica AND coalesce(token, caller) = ANY($2) AND connection_id >= $4
        AND ${IS_LAST}`,
     [gatewayKey, keys, iso(to), firstIdAt(from)],
   );
@@ -135,7 +144,7 @@ export async function replaceSegments(
   if (stale.length > 0) {
     await sql.query(
       `DELETE FROM segment WHERE ctid = ANY(ARRAY(
-         SELECT (SELECT ctid FROM segment WHERE gateway_key = $1 AND connection_id = stale.id AND slice = stale.slice)
+         SELECT (SELECT ctid FROM segment WHERE gateway_key = ${GATEWAY} AND connection_id = stale.id AND slice = stale.slice)
          FROM unnest($2::bigint[], $3::timestamptz[]) stale(id, slice)))`,
       [gatewayKey, stale.map(({ connection }) => connection.id), stale.map(({ slice }) => iso(slice))],
     );
