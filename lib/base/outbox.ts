@@ -28,16 +28,16 @@ export async function owe<Event extends OutboxEvent>(
   sql: Sql,
   gatewayKey: number,
   events: Event[],
-  delay: number = 0,
+  delay: number | ((event: Event) => number) = 0,
 ): Promise<Owed<Event>[]> {
   if (events.length === 0) return [];
   // The column would round the time up, and hide the event from whoever looks at once.
   return query(
     sql,
     `INSERT INTO outbox (gateway_key, event, due_at)
-     SELECT $1, event, date_trunc('milliseconds', now()) + $3 * interval '1 millisecond'
-     FROM jsonb_array_elements($2) event RETURNING id, event`,
-    [gatewayKey, JSON.stringify(events), delay],
+     SELECT $1, event, date_trunc('milliseconds', now()) + delay * interval '1 millisecond'
+     FROM ROWS FROM (jsonb_array_elements($2), unnest($3::float8[])) owed(event, delay) RETURNING id, event`,
+    [gatewayKey, JSON.stringify(events), events.map(typeof delay === "number" ? () => delay : delay)],
   );
 }
 

@@ -1,7 +1,7 @@
 import { gather, itemAt, unique } from "@/lib/base/collections";
 import { dischargeRefolds, type OutboxEvent, type Owed, owe } from "@/lib/base/outbox";
 import { inTransaction, type Sql } from "@/lib/base/sql";
-import { MINUTE, type Range, SECOND } from "@/lib/base/time";
+import { ceilTo, MINUTE, type Range, SECOND } from "@/lib/base/time";
 import type { Folded } from "../blocks/codec";
 import { foldedBlocksIn, readFoldedBlocks } from "../blocks/read.sql";
 import { deleteBlocks, insertBlocks } from "../blocks/write.sql";
@@ -29,6 +29,12 @@ import { writeConnections } from "./write-connections";
 
 /** On a busy gateway, each of the last minute's slices is touched up by many that follow it. Those gather. */
 const TOUCH_UPS = { ofSlicesUnder: MINUTE, gatherFor: 30 * SECOND };
+
+/** Each slice has its own turn in the period. If all fell due together, new records would wait seconds behind them. */
+function untilTurnOf(slice: number, now: number): number {
+  const { gatherFor } = TOUCH_UPS;
+  return slice + ceilTo(now + gatherFor / 2 - slice, gatherFor) - now;
+}
 
 /** Slices with no other between them, and why they are folded. */
 export interface Window extends Range {
@@ -174,8 +180,10 @@ export async function foldWindow(
     await dischargeRefolds(sql, gatewayKey, window);
     const touched = [...earlier, ...affectedNeighbours(window, former, current, neighbours)];
     const canWait = (slice: Range): boolean => !isAwaited && lengthOf(slice) < TOUCH_UPS.ofSlicesUnder;
-    const refolds = (moments: number[]): OutboxEvent[] => unique(moments).map((at) => ({ type: "refold", at }));
-    await owe(sql, gatewayKey, refolds(touched.filter(canWait).map(({ from }) => from)), TOUCH_UPS.gatherFor);
+    const refolds = (moments: number[]): Extract<OutboxEvent, { type: "refold" }>[] =>
+      unique(moments).map((at) => ({ type: "refold", at }));
+    const waiting = refolds(touched.filter(canWait).map(({ from }) => from));
+    await owe(sql, gatewayKey, waiting, ({ at }) => untilTurnOf(at, Date.now()));
     return owe<OutboxEvent>(sql, gatewayKey, [
       { type: "counted", slices: window.slices.map(({ from, to }) => ({ from, to })) },
       ...refolds(later.concat(touched.filter((slice) => !canWait(slice)).map(({ from }) => from))),
